@@ -1,0 +1,44 @@
+"""Best-of-n for LangGraph agents, where a judge cannot overrule the majority without evidence."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ._version import __version__
+
+if TYPE_CHECKING:
+    from ._case import Case
+    from ._evidence.corpus import Corpus
+    from ._graph.create import create_elgate
+    from ._record import Candidate, Certificate, Decision, get_decision
+    from ._select import select
+
+__all__ = [
+    "Candidate",
+    "Case",
+    "Certificate",
+    "Corpus",
+    "Decision",
+    "__version__",
+    "create_elgate",
+    "get_decision",
+    "select",
+]
+
+# Each name loads on first use: LangGraph takes a second to import, and `select` does not need it.
+_HOMES = {
+    "Candidate": "_record",
+    "Case": "_case",
+    "Certificate": "_record",
+    "Corpus": "_evidence.corpus",
+    "Decision": "_record",
+    "create_elgate": "_graph.create",
+    "get_decision": "_record",
+    "select": "_select",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -1,0 +1,1 @@
+"""Finds the short answer in a reply, and groups the answers that mean the same."""

@@ -1,0 +1,128 @@
+"""What a question asks for, read from its wording. The cues are English."""
+
+import re
+from functools import cached_property
+
+from .._text import STOPWORDS, sentences, stem, words
+from .figures import Figure, figures, spelled, without_latex
+
+_QUANTITY = re.compile(
+    r"\bhow (?:many|much|long|old|far|tall|high|fast|heavy|big|large|wide|deep)\b|\b(?:calculate|compute)\b"
+    r"|\b(?:what|find)\b[^.?]{0,40}\b(?:number of|total|percent\w*|average|sum|difference|ratio|price|cost)\b"
+)
+_COMPUTED = re.compile(
+    r"\b(?:by how (?:much|many)|how (?:much|many) (?:\w+ )?(?:more|less|fewer|higher|lower|longer|older)"
+    r"|change[ds]?|differences?|averages?|mean of|sum|ratio|proportion|increased?|decreased?|gr[oe]w|growth"
+    r"|combined|altogether|in total|plus|minus|times|divided|calculate|compute"
+    r"|(?:what|as an?) (?:percent\w*|share|fraction)|percentage of)\b"
+)
+_OPEN = re.compile(
+    r"^(?:please |(?:can|could|would) you )*(?:why|how (?:do|does|did|can|could|should|would|to|is|are)"
+    r"|explain|describe|write|summari[sz]e|tell me about|compare|draft|list|what (?:should|can|happens))\b"
+    r"|\b(?:and|,) (?:how|why) (?:do|does|can|is|should)\b"
+)
+_POLAR = re.compile(r"(?:^|, )(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)\b")
+_WH = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b")
+_TIME = re.compile(
+    r"^when\b|\bwhen\W*$|\b(?:what|which) (?:\w+ )?(?:year|date|day|month|decade)\b|\bbirth ?da|\bdate of\b"
+)
+_YEAR = re.compile(r"\b(?:what|which) year\b")
+_PLACES = re.compile(
+    r"\b(?P<count>\d|one|two|three|four) (?:decimal|d\.?p\b)"
+    r"|\bnearest (?P<unit>whole|integer|dollar|percent|tenth|hundredth|cent|thousandth)\b"
+)
+_PLACES_OF = {
+    "one": 1,
+    "two": 2,
+    "three": 3,
+    "four": 4,
+    "tenth": 1,
+    "hundredth": 2,
+    "cent": 2,
+    "thousandth": 3,
+}
+_GREETING = frozenset(
+    """hi hello hey hiya thanks thank thx cheers bye goodbye morning afternoon evening night ok okay great
+    cool perfect awesome nice appreciate appreciated hola bonjour merci gracias danke""".split()
+)
+_CHATTER = _GREETING | frozenset(
+    """good day today now lot lots help helps helped helpful got see later soon going no yes nothing else
+    needed need really many weekend meet sounds everyone""".split()
+)
+_PLEASANTRY = re.compile(r"(?:how are you|how s it going|what s up|that s (?:all|it)|got it|see you)\b")
+
+
+class Question:
+    """Each property is worked out once, and only if it is needed."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._lower = " ".join(text.lower().split())
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(stem(word) for word in self.words if word not in STOPWORDS)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        text = without_latex(self.text)
+        return [*figures(text), *spelled(text)]
+
+    @cached_property
+    def _asked(self) -> str:
+        """The last sentence that asks something."""
+        parts = sentences(self.text) or [""]
+        return next((part for part in reversed(parts) if part.endswith("?")), parts[-1]).lower()
+
+    @cached_property
+    def wants_quantity(self) -> bool:
+        return bool(_QUANTITY.search(self._lower))
+
+    @cached_property
+    def wants_computation(self) -> bool:
+        return bool(_COMPUTED.search(self._lower))
+
+    @cached_property
+    def wants_time(self) -> bool:
+        return bool(_TIME.search(self._lower)) and not self.wants_quantity
+
+    @cached_property
+    def wants_year(self) -> bool:
+        return bool(_YEAR.search(self._lower))
+
+    @cached_property
+    def wants_prose(self) -> bool:
+        return bool(_OPEN.search(self._asked))
+
+    @cached_property
+    def is_polar(self) -> bool:
+        return bool(_POLAR.search(self._asked)) and not _WH.match(self._asked)
+
+    @cached_property
+    def is_choice(self) -> bool:
+        return "or" in self.words or "between" in self.words
+
+    @cached_property
+    def is_personal(self) -> bool:
+        return bool(re.search(r"\b(?:[Cc]an|[Dd]o|[Mm]ay|[Aa]m|[Ss]hould|[Ww]ill|if) (?:I|i|we)\b|\bmy\b", self.text))
+
+    @cached_property
+    def is_small_talk(self) -> bool:
+        if not all(word in _CHATTER or word in STOPWORDS for word in self.words):
+            return False
+        if _PLEASANTRY.search(" ".join(self.words)):
+            return True
+        return not _GREETING.isdisjoint(self.words) and not _WH.search(self._lower)
+
+    @cached_property
+    def places(self) -> int | None:
+        """The decimals that the question asks for."""
+        match = _PLACES.search(self._lower)
+        if not match:
+            return None
+        name = match["count"] or match["unit"]
+        return int(name) if name.isdigit() else _PLACES_OF.get(name, 0)

@@ -1,0 +1,149 @@
+"""Cuts a short answer out of a sentence, by leaving out what repeats the question."""
+
+import re
+
+from .._text import STOPWORDS, contains, sentences, stem, word_spans, words
+from .dates import dates
+from .question import Question
+
+MAX_WORDS = 14
+
+_VERBS = frozenset("is was are were has have had does did will would can be been".split())
+_PRONOUNS = frozenset("it he she they that this its his her their".split())
+_ARTICLES = ("the", "a", "an")
+_JOINERS = frozenset("of the de la von van s".split())
+_MARKUP = re.compile(r"\*\*|__|`|\[\d+\]")
+_BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?!:)")
+_PREAMBLE = re.compile(
+    r"^(?:(?:based on|according to) [^,]{1,60},|sure[,!]|so,|therefore,|i (?:think|believe)(?: that)?) +",
+    re.I,
+)
+_AFTERTHOUGHT = re.compile(
+    r",? \(?(?:not|because|according to|as (?:stated|mentioned))\b.*"
+    r"|, (?:which|who|where|as|but)\b.*|;.*|\.? \(Note\b.*"
+)
+_LEAD_IN = re.compile(r"^(?:[a-z]+ ){0,3}(?:in|at|on|as|by|from|to|for|called|named|titled) (?:the )?(?=[\"“]?[A-Z\d])")
+_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![-–]\d)")
+
+
+def tidy(text: str) -> str:
+    """Strip the quotes, emphasis and full stop around an answer."""
+    text = _MARKUP.sub("", text).replace('\\"', '"').strip(" \t\n*_").rstrip(" .,;:!。\\")
+    if text.count(")") > text.count("("):
+        text = text.rstrip(" .)")
+    if len(re.findall(r'["“”]', text.strip('"“”'))) == 0:
+        text = text.strip('"“” ').rstrip(".,")
+    return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text
+
+
+def span_key(answer: str) -> tuple[str, ...]:
+    """What two spellings of one answer share."""
+    found = words(answer)
+    if len(found) > 1 and found[0] in _ARTICLES:
+        found = found[1:]
+    return tuple(found) or (answer.strip(),)
+
+
+def _stretches(sentence: str, question: Question) -> list[tuple[int, int]]:
+    """The runs of words that the question lacks, with names kept whole."""
+    spans, said = word_spans(sentence), words(sentence)
+    capital = [not sentence[start].islower() for start, _ in spans]
+    asked = [stem(word) in question.terms for word in said]
+    new = [not known and word not in STOPWORDS for word, known in zip(said, asked, strict=True)]
+    wall = [not capital[i] and (asked[i] or word in _VERBS) for i, word in enumerate(said)]
+    at = 0
+    while at < len(said):
+        end = at + 1
+        if capital[at]:
+            while end < len(said) and (capital[end] or said[end] in _JOINERS):
+                if "," in sentence[spans[end - 1][1] : spans[end][0]] and not any(new[at:end]):
+                    break
+                end += 1
+            if not any(new[at:end]):
+                wall[at:end] = [True] * (end - at)
+        at = end
+    found, start = [], 0
+    for end in [*(i for i, blocked in enumerate(wall) if blocked), len(said)]:
+        inner = [i for i in range(start, end) if said[i] not in STOPWORDS or (capital[i] and i > 0)]
+        if any(new[start:end]):
+            found.append((spans[inner[0]][0], spans[inner[-1]][1]))
+        start = end + 1
+    return found
+
+
+def _subject(sentence: str) -> str | None:
+    """The name that opens the sentence: what a reply to "A or B?" picks."""
+    spans, said = word_spans(sentence), words(sentence)
+    for (start, _), word in zip(spans, said, strict=True):
+        if sentence[start].islower() and (word in _VERBS or word not in STOPWORDS | _JOINERS):
+            return sentence[:start].strip(" ,") or None
+    return None
+
+
+def _from_sentence(sentence: str, question: Question) -> str | None:
+    if question.is_choice and (name := _subject(sentence)):
+        key = span_key(name)
+        if key[-1] not in STOPWORDS and contains(question.words, key):
+            return name
+    found = _stretches(sentence, question)
+    if not found:
+        return None
+    opens = found[0][0] == 0 and sentence[: found[0][1]].split()[-1][0].isupper()
+    if opens and ("who" in question.words or len(found) == 1) and "where" not in question.words:
+        chosen = found[0]
+    else:
+        linked = [span for span in found if _VERBS & set(words(sentence[: span[0]])[-2:])]
+        named = [span for span in found if not sentence[span[0] : span[1]].islower()]
+        chosen = ([span for span in linked if span in named] or named or found)[-1]
+    answer = _LEAD_IN.sub("", sentence[chosen[0] : chosen[1]])
+    # A sentence that says much besides is prose, and has no short answer.
+    rest = [word for span in found if span != chosen for word in sentence[span[0] : span[1]].split()]
+    if sum(word.islower() and word not in STOPWORDS for word in rest) > 2:
+        return None
+    if sum(word.islower() for word in answer.split()) > 5:
+        return None
+    if sentence[chosen[1] : chosen[1] + 1] in ("%", ")"):
+        answer += sentence[chosen[1]]
+    return sentence[chosen[0] - 1] + answer if sentence[: chosen[0]].endswith(("$", "€", "£", " -")) else answer
+
+
+def _is_sentence(text: str, question: Question) -> bool:
+    said = words(text)
+    if len(said) < 3 or contains(question.words, said) or text[0].isdigit():
+        return False
+    lower = [word for word in text.split() if word.islower()]
+    if not lower or text.islower():
+        return said[0] in _PRONOUNS and said[1] in _VERBS
+    echoes = sum(stem(word) in question.terms for word in said)
+    has_verb = not _VERBS.isdisjoint(lower) or (said[0] in _PRONOUNS and text.split()[1].islower())
+    acts = any(word.endswith(("ed", "s")) or stem(word) in question.terms for word in lower)
+    return has_verb or (
+        acts and echoes >= 2 and (len(said) > 4 or question.is_choice) and text.split()[0] not in ("A", "An")
+    )
+
+
+def find_span(text: str, question: Question, *, stated: bool) -> str | None:
+    """The reply's short answer, or `None` if it has none."""
+    if len(text) > 600:
+        return None
+    # A title can hold a full stop or an exclamation mark, and is still one answer.
+    titled = text.count(" ") < 8 and "\n" not in text and not re.search(r" [a-z]{4}| is ", text)
+    parts = [text] if titled else sentences(text)
+    if not parts or (len(parts) > 1 and not stated and parts[0].count(" ") > 3):
+        return None
+    bold = [part for part in _BOLD.findall(parts[0]) if not contains(question.words, words(part))]
+    first = tidy(_PREAMBLE.sub("", bold[0] if len(bold) == 1 else parts[0]))
+    if len(parts) > 1 and not stated and (parts[0][-1] in "!:" or len(parts) > 2):
+        return None
+    answer: str | None = tidy(_AFTERTHOUGHT.sub("", first))
+    if answer and question.wants_time and not question.is_choice and not re.search(r"\b(?:not|never)\b", answer):
+        days = [answer[start:end] for _, start, end in dates(answer) if answer[start:end] not in question.text]
+        years = [year for year in _YEAR.findall(answer) if year not in question.words]
+        if len(times := years if question.wants_year else days) == 1:
+            return times[0]
+    if answer and _is_sentence(answer, question):
+        said = words(answer)
+        related = stated or said[0] in _PRONOUNS or any(stem(word) in question.terms for word in said)
+        negated = re.search(r"\b(?:not|never|no)\b|n't", answer)
+        answer = _from_sentence(answer, question) if related and not negated else None
+    return tidy(answer) if answer and len(answer.split()) <= MAX_WORDS else None

@@ -1,0 +1,1 @@
+"""What it takes for an answer to count as supported."""

@@ -1,0 +1,97 @@
+"""A standing body of text, chunked and indexed once."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from .._files import InputError, json_lines, lines
+from .._record import Passage
+from .._text import STOPWORDS, words
+from .passages import as_passage, as_passages
+from .search import DEPTH, query_words
+
+_TEXT = (".txt", ".md", ".markdown")
+_JSON_LINES = (".jsonl", ".ndjson")
+
+
+def _read_file(path: Path, name: str) -> Iterator[Passage]:
+    if path.suffix.lower() not in _JSON_LINES:
+        text = "".join(lines(path))
+        if "\0" in text:
+            raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+        yield Passage(text=text, source=name)
+        return
+    for number, row in json_lines(path):
+        yield as_passage(row, f"{name}:{number}")
+
+
+def _read(path: Path) -> Iterator[Passage]:
+    if not path.is_dir():
+        if path.exists() and path.suffix.lower() not in (*_TEXT, *_JSON_LINES, ""):
+            raise InputError(f"{path}: a corpus is text (.txt, .md) or JSON Lines (.jsonl). Convert or rename it.")
+        yield from _read_file(path, path.name)
+        return
+    for file in sorted(path.rglob("*")):
+        name = file.relative_to(path)
+        hidden = any(part.startswith(".") for part in name.parts)
+        if file.suffix.lower() in _TEXT + _JSON_LINES and file.is_file() and not hidden:
+            yield from _read_file(file, name.as_posix())
+
+
+def _chunks(passage: Passage, size: int) -> Iterator[Passage]:
+    if len(passage.text) <= size:
+        yield passage
+        return
+    from langchain_text_splitters import RecursiveCharacterTextSplitter
+
+    splitter = RecursiveCharacterTextSplitter(
+        ["\r\n\r\n", "\n\n", "\n", ". ", "。", " ", ""],
+        keep_separator="end",
+        chunk_size=size,
+        chunk_overlap=size // 8,
+        add_start_index=True,
+    )
+    for chunk in splitter.create_documents([passage.text]):
+        offset = passage.offset + chunk.metadata["start_index"]
+        yield passage.model_copy(update={"text": chunk.page_content, "offset": offset})
+
+
+class Corpus:
+    """Passages to search with BM25.
+
+    `source` is a folder of text, Markdown and JSON Lines, one such file, or the documents
+    themselves. Longer documents are cut into overlapping chunks of `chunk_size` characters.
+    """
+
+    def __init__(self, source: str | os.PathLike[str] | Iterable[Any], *, chunk_size: int = 1500) -> None:
+        import bm25s
+
+        if chunk_size < 50:
+            raise ValueError(f"chunk_size must be at least 50 characters, not {chunk_size}")
+        documents = _read(Path(source)) if isinstance(source, str | os.PathLike) else as_passages(source)
+        self._passages: Sequence[Passage] = [
+            chunk for document in documents if document.text.strip() for chunk in _chunks(document, chunk_size)
+        ]
+        vocabulary: dict[str, int] = {}
+        ids = [
+            [vocabulary.setdefault(w, len(vocabulary)) for w in words(f"{p.title} {p.text}") if w not in STOPWORDS]
+            for p in self._passages
+        ]
+        if not vocabulary:
+            name = source if isinstance(source, str | os.PathLike) else "The corpus"
+            raise InputError(f"{name} holds no text. Give it .txt, .md or .jsonl files, or documents.")
+        self._index = bm25s.BM25()
+        self._index.index((ids, vocabulary), show_progress=False)
+
+    def __len__(self) -> int:
+        return len(self._passages)
+
+    def search(self, query: str, k: int = DEPTH) -> list[Passage]:
+        """The `k` best passages, best first."""
+        import numpy as np
+
+        known = self._index.get_tokens_ids(query_words(query))
+        scores = self._index.get_scores_from_ids(known) if known else np.zeros(len(self))
+        best = np.argpartition(-scores, k)[:k] if k < len(self) else np.arange(len(self))
+        return [self._passages[i] for i in best[np.lexsort((best, -scores[best]))].tolist()]

@@ -1,0 +1,102 @@
+"""Ranks one question's passages, and finds answers and figures in them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from .._answers.dates import as_date, dates
+from .._answers.figures import Figure, figures, spelled
+from .._answers.spans import span_key
+from .._record import Passage
+from .._text import STOPWORDS, fold, occurrences, word_spans, words
+
+DEPTH = 50
+"""Passages kept for a question. A right consensus often has its passage outside the top five."""
+
+
+class Page:
+    """A passage and what has been worked out about it. Each view is made on first use."""
+
+    def __init__(self, passage: Passage, index: int) -> None:
+        self.passage = passage
+        self.text = passage.text
+        self.index = index
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
+
+    @cached_property
+    def title_words(self) -> list[str]:
+        return words(self.passage.title)
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        return word_spans(self.text)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return [*figures(self.text, brackets=True), *spelled(self.text)]
+
+    def find(self, answer: str) -> Iterator[tuple[int, int]]:
+        """Each place where the answer stands as whole words. A date may be spelled another way."""
+        if iso := as_date(answer):
+            if iso[:4] in self.text:
+                yield from ((start, end) for found, start, end in dates(self.text) if found == iso)
+            return
+        key = span_key(answer)
+        if not all(word in self.folded for word in key):
+            return
+        for at in occurrences(key, self.words):
+            yield self.spans[at][0], self.spans[at + len(key) - 1][1]
+
+    def cite(self, start: int, end: int) -> dict[str, Any]:
+        """The fields of a `Citation` for `text[start:end]`."""
+        offset = self.passage.offset
+        return {
+            "source": self.passage.source,
+            "passage": self.index,
+            "start": offset + start,
+            "end": offset + end,
+            "quote": self.text[start:end],
+        }
+
+    def cell(self, start: int) -> str | None:
+        """The row and column of a place in a table whose cells are split by `|`."""
+        top = self.text.rfind("\n", 0, start) + 1
+        before = self.text[top:start].strip("| ").split("|")
+        if "|" not in self.text[top:start]:
+            return None
+        column = self.text[top:start].lstrip("| ").count("|")
+        for line in self.text[:top].splitlines():
+            cells = [cell.strip() for cell in line.strip("| ").split("|")]
+            if column < len(cells) and "|" in line and re.search(r"\w", cells[column]):
+                return f"{before[0].strip()} / {cells[column]}"
+        return None
+
+
+def pages_of(passages: Sequence[Passage]) -> list[Page]:
+    return [Page(passage, index) for index, passage in enumerate(passages)]
+
+
+def query_words(question: str) -> list[str]:
+    return list(dict.fromkeys(word for word in words(question) if word not in STOPWORDS))
+
+
+def rank(question: str, passages: Sequence[Passage]) -> list[Page]:
+    """Order passages by BM25. Okapi's scores can be zero or less, so a score never drops one."""
+    pages = pages_of(passages)
+    texts = [page.title_words + page.words for page in pages] if len(pages) > 1 else []
+    if any(texts):
+        from rank_bm25 import BM25Okapi
+
+        scores = BM25Okapi(texts).get_scores(query_words(question)).tolist()
+        pages.sort(key=lambda page: -scores[page.index])
+    for index, page in enumerate(pages):
+        page.index = index
+    return pages
