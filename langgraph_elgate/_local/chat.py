@@ -1,0 +1,131 @@
+"""A chat model that runs in this process."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from pydantic import PrivateAttr
+
+from .loading import BUSY, load, require_extra
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+_ROLES = {"system": "system", "ai": "assistant"}
+_GATHER = 0.03
+_BATCH = 48
+
+
+class LocalChat(BaseChatModel):
+    """Concurrent calls share a batch, and equal prompts are read once.
+
+    `ChatHuggingFace` runs them one by one, and reports neither tokens nor a cut-off reply.
+    """
+
+    model: str = DEFAULT_MODEL
+    temperature: float = 0.7
+    max_tokens: int = 320
+
+    _waiting: list[tuple[list[dict[str, str]], Future[AIMessage]]] = PrivateAttr(default_factory=list)
+
+    def model_post_init(self, context: Any) -> None:
+        require_extra()
+
+    @property
+    def _llm_type(self) -> str:
+        return "elgate-local"
+
+    @property
+    def _identifying_params(self) -> dict[str, Any]:
+        return {"model": self.model, "temperature": self.temperature, "max_tokens": self.max_tokens}
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        chat = [{"role": _ROLES.get(message.type, "user"), "content": str(message.text)} for message in messages]
+        mine: Future[AIMessage] = Future()
+        self._waiting.append((chat, mine))
+        time.sleep(_GATHER)
+        while not mine.done():
+            with BUSY:
+                if not mine.done():
+                    self._serve([self._waiting.pop(0) for _ in range(min(_BATCH, len(self._waiting)))])
+        return ChatResult(generations=[ChatGeneration(message=mine.result())])
+
+    def _serve(self, batch: list[tuple[list[dict[str, str]], Future[AIMessage]]]) -> None:
+        try:
+            tokenizer, network = load(self.model, "AutoModelForCausalLM")
+            room = getattr(network.config, "max_position_embeddings", 1 << 20) - self.max_tokens
+            fitting = []
+            for chat, future in batch:
+                ids = tuple(tokenizer.apply_chat_template(chat, add_generation_prompt=True)["input_ids"])
+                if len(ids) > room:
+                    future.set_exception(
+                        ValueError(f"The prompt takes {len(ids)} tokens; {self.model} has room for {room}.")
+                    )
+                else:
+                    fitting.append((ids, future))
+            ends = network.generation_config.eos_token_id
+            stops = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+            prompts = [ids for ids, _ in fitting]
+            for row, written in _decode(network, prompts, stops, self.temperature, self.max_tokens) if prompts else ():
+                read, length = len(prompts[row]), len(written)
+                fitting[row][1].set_result(
+                    AIMessage(
+                        tokenizer.decode(written, skip_special_tokens=True).strip(),
+                        response_metadata={
+                            "model_name": self.model,
+                            "finish_reason": "stop" if written[-1] in stops else "length",
+                        },
+                        usage_metadata={
+                            "input_tokens": read,
+                            "output_tokens": length,
+                            "total_tokens": read + length,
+                        },
+                    )
+                )
+        except BaseException as error:
+            for _, future in batch:
+                if not future.done():
+                    future.set_exception(error)
+
+
+def _decode(
+    network: Any, prompts: list[tuple[int, ...]], stops: set[int], temperature: float, most: int
+) -> Iterator[tuple[int, list[int]]]:
+    """Each prompt's index and reply, as it ends. `generate` would keep computing the finished rows."""
+    import torch
+
+    unique = list(dict.fromkeys(prompts))
+    width = max(map(len, unique))
+    ids = torch.tensor([(0,) * (width - len(prompt)) + prompt for prompt in unique], device=network.device)
+    mask = torch.tensor([[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in unique], device=network.device)
+    written: dict[int, list[int]] = {row: [] for row in range(len(prompts))}
+    rows, cache = [unique.index(prompt) for prompt in prompts], None
+    with torch.inference_mode():
+        while written:
+            places = (mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :]
+            step = network(ids, attention_mask=mask, position_ids=places, cache=cache, use_cache=True, logits_to_keep=1)
+            logits, cache = step.logits[rows, -1].float(), step.cache
+            chosen = (
+                torch.multinomial((logits / temperature).softmax(-1), 1)[:, 0] if temperature else logits.argmax(-1)
+            )
+            going = []
+            for at, (row, token) in enumerate(zip(list(written), chosen.tolist(), strict=True)):
+                written[row].append(token)
+                if token in stops or len(written[row]) >= most:
+                    yield row, written.pop(row)
+                else:
+                    going.append(at)
+            kept = [rows[at] for at in going]
+            if kept != list(range(len(mask))):
+                cache.batch_select_indices(torch.tensor(kept, dtype=torch.long, device=network.device))
+            ids, rows = chosen[going, None], list(range(len(going)))
+            mask = torch.nn.functional.pad(mask[kept], (0, 1), value=1)

@@ -1,0 +1,108 @@
+"""The whole selection, on replies that are already in hand."""
+
+import time
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from ._answers.question import Question
+from ._answers.vote import Extractor
+from ._evidence.passages import as_passages
+from ._record import Decision, Derivation, Kind, Policy
+from ._stages.certify import certify
+from ._stages.gate import gate
+from ._stages.jobs import Stage, drive, run_jobs
+from ._stages.judge import judge as ask_judge
+from ._stages.models import Reply, as_reply, model_name
+from ._stages.repair import derive_repair
+from ._stages.retrieve import retrieve
+from ._stages.settings import Settings
+from ._stages.turn import Turn
+
+
+def _in_hand(items: Iterable[Any], name: str) -> list[Reply]:
+    if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+        raise TypeError(f"{name} must be a list of strings or messages, not {type(items).__name__}")
+    replies: list[Reply] = []
+    for item in items:
+        value = item["text"] if isinstance(item, Mapping) and "text" in item else item
+        if value is None or isinstance(value, str):
+            replies.append({"text": value or "", "messages": [], "tokens": [0, 0], "note": None})
+        else:
+            replies.append(as_reply(value))
+    return replies
+
+
+def finish(stage: Stage[Any]) -> Any:
+    """Run a stage in the caller's thread, where its database connections live."""
+    return drive(stage, partial(run_jobs, concurrency=1))
+
+
+def open_turn(settings: Settings, question: str, documents: Iterable[Any] = ()) -> Turn:
+    """A turn with its evidence, and no samples yet."""
+    name = None if settings.judge is None else model_name(settings.judge)
+    record = Decision(question=question, policy=settings.policy, judge=name)
+    turn = Turn(settings, record, question=Question(question))
+    finish(retrieve(turn, as_passages(documents)))
+    return turn
+
+
+def decide(
+    settings: Settings,
+    question: str,
+    replies: Iterable[Any],
+    derivations: Iterable[Any] = (),
+    documents: Iterable[Any] = (),
+) -> Decision:
+    if not isinstance(question, str):
+        raise TypeError(f"question must be a string, not {type(question).__name__}")
+    started = time.perf_counter()
+    samples, programs = _in_hand(replies, "replies"), _in_hand(derivations, "derivations")
+    if not samples:
+        raise ValueError("replies is empty; pass at least one reply to choose from")
+    turn = open_turn(settings, question, documents)
+    for reply in samples:
+        turn.add(reply)
+    usable = programs[:1] if settings.policy == "paper" else programs
+    turn.record.derivations = [Derivation(text=program["text"]) for program in usable]
+    for stage in (certify, ask_judge, derive_repair, ask_judge):
+        finish(stage(turn))
+    gate(turn)
+    turn.record.seconds["total"] = round(time.perf_counter() - started, 6)
+    return turn.record
+
+
+def select(
+    question: str,
+    replies: Iterable[Any],
+    *,
+    evidence: Any = None,
+    derivations: Iterable[Any] | None = None,
+    judge: Any = None,
+    certifier: Any = None,
+    repair: Any = False,
+    policy: Policy = "default",
+    kind: Kind | None = None,
+    extractor: Extractor | None = None,
+    prompts: Mapping[str, str] | None = None,
+) -> Decision:
+    """Choose among `replies`, which are strings or messages, in sampling order.
+
+    The majority stands unless it lacks a certificate and another answer holds one. Ties go to
+    the earliest reply. No model is called unless `judge` or `repair` names one, and a call that
+    fails is recorded in the decision's `errors`. The options are those of `create_elgate`.
+    """
+    if repair is True:
+        raise ValueError("select has no sampling model to repair with; pass a model as repair, or False")
+    settings = Settings(
+        evidence=evidence,
+        judge=judge,
+        certifier=certifier,
+        repair=repair,
+        policy=policy,
+        kind=kind,
+        extractor=extractor,
+        prompts=prompts or {},
+        step_timeout=None,
+    )
+    return decide(settings, question, replies, () if derivations is None else derivations)

@@ -1,0 +1,78 @@
+"""Applies the rule, and says why."""
+
+from .._answers.reply import visible
+from .._describe import label, place
+from .._record import Candidate, Decision
+from .._rule import choose
+from .judge import challengers, pick, repairs
+from .models import TOOL_CALL
+from .turn import Turn
+
+
+def _repair_text(candidate: Candidate) -> str:
+    proof = candidate.proof
+    if candidate.answer is None or proof is None:
+        return visible(candidate.text or "") or ""
+    answer = label(candidate) if candidate.unit else candidate.answer
+    if proof.derivation:
+        return f"The answer is {answer}. It is worked out as follows:\n\n```\n{proof.derivation}\n```"
+    where = f' The evidence gives "{proof.quote}" ({place(proof)}).' if proof.quote else ""
+    return f"The answer is {answer}.{where}"
+
+
+def _reason(record: Decision, winner: Candidate) -> str:
+    consensus = record.candidates[0]
+    voters = sum(candidate.votes for candidate in record.candidates)
+    lead = f"The consensus, {label(consensus)} ({consensus.votes} of {voters} votes),"
+    if record.outcome == "override":
+        return f"{lead} has no certificate, and {label(winner)} has one"
+    if record.outcome == "repair":
+        return f"{lead} has no certificate, and the repair, {label(winner)}, has one"
+    if consensus.certified:
+        return f"{lead} has a certificate, so it stands"
+    if challengers(record):
+        how = "scored it above every certified challenger" if pick(record).consensus else "picked an uncertified answer"
+        return f"{lead} has no certificate, but stands because the judge {how}"
+    if consensus.support == "unchecked":
+        return f"{lead} was not checked, and no other answer has a certificate"
+    return f"{lead} has no certificate, but neither has any other answer"
+
+
+def award(record: Decision, winner: Candidate) -> None:
+    """Make `winner` the answer that the user gets."""
+    record.answer, record.unit, record.proof = winner.answer, winner.unit, winner.proof
+    record.support, record.certified = winner.support, winner.certified
+    record.winner = None if record.outcome == "repair" else winner.samples[0]
+    record.text = (winner.text or "") if record.winner is not None else _repair_text(winner)
+
+
+def _skip(turn: Turn) -> None:
+    record = turn.record
+    arrived = [i for i, sample in enumerate(record.samples) if sample.note != "failed"]
+    first = record.samples[arrived[0]]
+    if first.note != TOOL_CALL:
+        arrived.sort(key=lambda i: not (record.samples[i].text or "").strip())
+    record.outcome, record.winner = "skipped", arrived[0]
+    record.text = record.samples[arrived[0]].text or ""
+    if first.note == TOOL_CALL:
+        record.reason = "The model called a tool, so there is no answer to decide yet."
+    elif turn.question.is_small_talk:
+        record.reason = "This is small talk, so the first reply goes through."
+    else:
+        record.reason = "No reply holds an answer, so the first one goes through."
+
+
+def gate(turn: Turn) -> None:
+    record = turn.record
+    if not record.candidates:
+        _skip(turn)
+        return
+    consensus, picked = record.candidates[0], pick(record)
+    repair = next(iter(repairs(record)), consensus)
+    outcome = choose(consensus=consensus.certified, pick=picked.certified, repair=repair.certified)
+    winner = {"kept": consensus, "override": picked, "repair": repair}[outcome]
+    record.outcome, record.consensus = outcome, consensus.answer
+    award(record, winner)
+    cut_short = {"deadline": "the deadline", "calls": "the cap on calls", "tokens": "the cap on tokens"}
+    limit = f"; {cut_short[record.limit]} was reached, so the gate decided from what it had" if record.limit else ""
+    record.reason = f"{_reason(record, winner)}{limit}."

@@ -1,0 +1,146 @@
+"""Runs a stage, sync or async.
+
+A stage is a generator. It yields the calls that it needs, and is sent their results. So its logic
+is written once, and concurrency, time limits and failures are handled here alone.
+"""
+
+import asyncio
+import contextvars
+import inspect
+import sys
+import threading
+import time
+from collections.abc import Awaitable, Callable, Generator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Job:
+    """One call. Without `arun`, async runs use a thread. `until` is on the `time.monotonic` clock."""
+
+    role: str
+    run: Callable[[], Any]
+    arun: Callable[[], Awaitable[Any]] | None = None
+    until: float | None = None
+
+    def seconds_left(self) -> float | None:
+        return None if self.until is None else max(0.0, self.until - time.monotonic())
+
+
+class OutOfTime(TimeoutError):
+    """A call was given up on."""
+
+    def __init__(self) -> None:
+        super().__init__("no result within the time limit")
+
+
+Stage = Generator[list[Job], list[Any], T]
+"""Each job's result is its value, or the exception that it raised."""
+
+
+def function_job(role: str, function: Callable[..., Any], *arguments: Any) -> Job:
+    """A job for a user's function, which may be async."""
+    call = partial(function, *arguments)
+    if inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__):
+        return Job(role, lambda: asyncio.run(call()), call)
+    return Job(role, call)
+
+
+def _as_result(error: BaseException) -> BaseException:
+    """A failure is data, but LangGraph's interrupts and a Ctrl-C must reach the caller."""
+    errors = sys.modules.get("langgraph.errors")
+    if not isinstance(error, Exception) or (errors and isinstance(error, errors.GraphBubbleUp)):
+        raise error
+    return error
+
+
+def _here(job: Job) -> Any:
+    try:
+        return job.run()
+    except Exception as error:
+        return _as_result(error)
+
+
+def _in_thread(job: Job, deliver: Callable[[Any], None], slots: threading.Semaphore | None = None) -> threading.Thread:
+    def work() -> None:
+        try:
+            if slots:
+                slots.acquire()
+            deliver(OutOfTime() if job.seconds_left() == 0 else job.run())
+        except BaseException as error:
+            deliver(error)
+        finally:
+            if slots:
+                slots.release()
+
+    # A pool would join a hung call at exit, and would let hung calls starve later turns.
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True)
+    thread.start()
+    return thread
+
+
+def run_jobs(jobs: list[Job], concurrency: int | None = None) -> list[Any]:
+    if (len(jobs) == 1 or concurrency == 1) and not any(job.until or job.arun for job in jobs):
+        return [_here(job) for job in jobs]
+    results: list[Any] = [OutOfTime() for _ in jobs]
+    slots = threading.Semaphore(concurrency) if concurrency else None
+    threads = [_in_thread(job, partial(results.__setitem__, i), slots) for i, job in enumerate(jobs)]
+    for job, thread in zip(jobs, threads, strict=True):
+        thread.join(job.seconds_left())
+    return [_as_result(result) if isinstance(result, BaseException) else result for result in list(results)]
+
+
+async def _threaded(job: Job) -> Any:
+    loop = asyncio.get_running_loop()
+    future: asyncio.Future[list[Any]] = loop.create_future()
+
+    def deliver(result: Any) -> None:
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(lambda: None if future.done() else future.set_result([result]))
+
+    _in_thread(job, deliver)
+    [result] = await future
+    return _as_result(result) if isinstance(result, BaseException) else result
+
+
+async def arun_jobs(jobs: list[Job], concurrency: int | None = None) -> list[Any]:
+    slots = asyncio.Semaphore(concurrency or len(jobs))
+
+    async def attempt(job: Job) -> Any:
+        async with slots:
+            try:
+                return await (job.arun() if job.arun else _threaded(job))
+            except Exception as error:
+                return _as_result(error)
+
+    tasks = [asyncio.ensure_future(attempt(job)) for job in jobs]
+    try:
+        for job, task in zip(jobs, tasks, strict=True):
+            if not task.done():
+                await asyncio.wait([task], timeout=job.seconds_left())
+        return [task.result() if task.done() else OutOfTime() for task in tasks]
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+def drive(stage: Stage[T], run: Callable[[list[Job]], list[Any]] = run_jobs) -> T:
+    try:
+        jobs = next(stage)
+        while True:
+            jobs = stage.send(run(jobs))
+    except StopIteration as done:
+        return done.value  # type: ignore[no-any-return]
+
+
+async def adrive(stage: Stage[T], run: Callable[[list[Job]], Awaitable[list[Any]]] = arun_jobs) -> T:
+    try:
+        jobs = next(stage)
+        while True:
+            jobs = stage.send(await run(jobs))
+    except StopIteration as done:
+        return done.value  # type: ignore[no-any-return]

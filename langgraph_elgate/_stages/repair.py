@@ -1,0 +1,58 @@
+"""Derives an answer afresh, without sight of the samples, when that could change the result."""
+
+from .._certificates.paper import TOP
+from .._record import Derivation
+from .certify import certify
+from .conversation import earlier_turns
+from .jobs import Stage
+from .judge import challengers, pick, repairs
+from .prompts import SHOWN, clip, passage_texts
+from .turn import Turn
+
+MOST_DERIVATIONS = 2
+
+
+def _worth_deriving(turn: Turn) -> bool:
+    record = turn.record
+    left = (1 if record.policy == "paper" else MOST_DERIVATIONS) - record.calls["repair"]
+    if left <= 0 or not (turn.question.figures or turn.pages):
+        return False
+    if record.policy == "paper":
+        return True
+    consensus, *others = record.candidates
+    return left > consensus.votes or any(
+        other.votes + len(other.derivations) + left + bool(other.votes) > consensus.votes for other in others
+    )
+
+
+def _next_prompt(turn: Turn) -> str | None:
+    """The repair call to make now, if any."""
+    record = turn.record
+    if not record.candidates or record.candidates[0].certified or turn.lost_evidence:
+        return None
+    if pick(record).certified or repairs(record):
+        return None
+    if record.policy == "default" and challengers(record):
+        return None
+    if record.kind == "number" and (not turn.pages or turn.question.wants_computation):
+        return "derive" if _worth_deriving(turn) else None
+    if record.calls["repair"] or record.candidates[0].support == "unchecked" or not turn.pages:
+        return None
+    return "quote"
+
+
+def derive_repair(turn: Turn) -> Stage[None]:
+    record, setting = turn.record, turn.settings.repair
+    model = turn.model if setting is True else setting
+    while model is not None and model is not False and (prompt := _next_prompt(turn)):
+        material = {
+            "Earlier message": earlier_turns(turn.messages),
+            "Passage": passage_texts(record.passages[: TOP if record.policy == "paper" else 2 * SHOWN]),
+            "Question": clip(record.question),
+        }
+        turn.emit("derive_repair", method=prompt)
+        reply = yield from turn.ask("repair", model, prompt, material, len(record.derivations))
+        if reply is None:
+            return
+        record.derivations.append(Derivation(text=reply["text"], note=reply["note"]))
+        yield from certify(turn)

@@ -1,0 +1,103 @@
+"""One turn's working state: the decision so far, and the means to make calls."""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .._answers.question import Question
+from .._case import Case
+from .._certificates.derivation import Derived
+from .._evidence.search import Page
+from .._record import Decision, Failure, Sample
+from .jobs import Job, OutOfTime, Stage
+from .models import TOOL_CALL, Reply, model_job
+from .prompts import request
+from .settings import Settings
+
+_SECRET = re.compile(r"\b(?:sk|pk|gsk|xai|hf|lsv2)[-_][\w*-]{6,}|(?<=Bearer )\S+|(?<=key=)[^&\s]+|(?<=://)[^/\s]+(?=@)")
+
+
+@dataclass
+class Turn:
+    """`record` and `replies` are the state. The rest is given anew, or can be worked out from them."""
+
+    settings: Settings
+    record: Decision
+    replies: list[Reply | None] = field(default_factory=list)
+    messages: Sequence[Any] = ()
+    model: Any = None
+    config: dict[str, Any] = field(default_factory=dict)
+    deadline: float | None = None
+    emit: Callable[..., None] = lambda stage, **facts: None
+    pages: list[Page] = field(default_factory=list)
+    derived: list[Derived | None] = field(default_factory=list)
+    question: Question = field(default_factory=lambda: Question(""))
+
+    @property
+    def case(self) -> Case:
+        return Case(self.record.question, self.record.passages, self.messages)
+
+    @property
+    def lost_evidence(self) -> bool:
+        return any(error.stage == "retrieve" for error in self.record.errors)
+
+    @property
+    def nothing_to_decide(self) -> bool:
+        first = next(filter(None, self.replies), None)
+        return self.question.is_small_talk or bool(first and first["note"] == TOOL_CALL)
+
+    def add(self, reply: Reply | None) -> None:
+        """Take in a sample, or `None` for one that failed."""
+        self.replies.append(reply)
+        self.record.samples.append(Sample(text=reply["text"], note=reply["note"]) if reply else Sample(note="failed"))
+
+    def fail(self, stage: str, error: BaseException | str) -> None:
+        text = error if isinstance(error, str) else f"{type(error).__name__}: {error}"
+        self.record.errors.append(Failure(stage=stage, message=_SECRET.sub("[hidden]", text[:2000])[:500]))
+
+    def _until(self, role: str) -> float | None:
+        now, step = time.monotonic(), self.settings.step_timeout
+        ends = [] if step is None or role == "sample" else [now + step]
+        if self.deadline is not None:
+            # A retriever that hangs must leave time for the samples.
+            ends.append(now + (self.deadline - now) / 3 if role == "retrieve" else self.deadline)
+        return min(ends, default=None)
+
+    def run(self, jobs: list[Job]) -> Stage[list[Any]]:
+        """Run jobs within the time limits, and record the ones that fail."""
+        results = yield [replace(job, until=self._until(job.role)) for job in jobs]
+        for job, result in zip(jobs, results, strict=True):
+            if isinstance(result, BaseException):
+                self.fail(job.role, result)
+            if isinstance(result, OutOfTime) and self.deadline is not None:
+                self.record.limit = "deadline"
+        return results
+
+    def allowance(self, wanted: int) -> int:
+        """How many of the wanted model calls the limits leave room for."""
+        if self.deadline is not None and time.monotonic() >= self.deadline:
+            self.record.limit = "deadline"
+            return 0
+        return wanted
+
+    def call(self, jobs: list[Job]) -> Stage[list[Any]]:
+        """Run model calls, and count them and their tokens."""
+        results = yield from self.run(jobs)
+        calls, tokens = self.record.calls, self.record.tokens
+        for job, result in zip(jobs, results, strict=True):
+            calls[job.role] = calls.get(job.role, 0) + 1
+            if isinstance(result, dict) and "tokens" in result:
+                tokens["input"] += result["tokens"][0]
+                tokens["output"] += result["tokens"][1]
+        tokens["total"] = tokens["input"] + tokens["output"]
+        return results
+
+    def ask(self, role: str, model: Any, prompt: str, material: dict[str, Any], index: int = 0) -> Stage[Reply | None]:
+        """One model call with a named prompt. `None` if it failed, or a limit left no room for it."""
+        if not self.allowance(1):
+            return None
+        messages = request(self.settings.prompts[prompt], material)
+        [result] = yield from self.call([model_job(role, model, messages, self.config, index)])
+        return None if isinstance(result, BaseException) else result

@@ -1,0 +1,15 @@
+import asyncio
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["sync", "async"])
+def run(request):
+    """Invokes a graph, once through each API."""
+    if request.param == "sync":
+        return lambda graph, *arguments, **options: graph.invoke(*arguments, **options)
+    return lambda graph, *arguments, **options: asyncio.run(graph.ainvoke(*arguments, **options))

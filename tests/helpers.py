@@ -1,0 +1,97 @@
+import asyncio
+import json
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from pydantic import Field
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests" / "data"
+TINY = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
+
+QUESTION = "In which city is the operator of the Harbor Line based?"
+HARBOR = "The Harbor Line is run by Calder Transit, which is based in Norwick."
+JARS = "A crate holds 6 jars. How many jars are in 3 crates?"
+ASK = {"messages": [("user", QUESTION)]}
+USAGE = {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12}
+
+
+class Slow:
+    def __init__(self, reply, seconds=30):
+        self.reply, self.seconds = reply, seconds
+
+
+class Scripted(BaseChatModel):
+    """Gives its replies in turn, and then repeats the last. An exception is raised; `Slow` waits first."""
+
+    replies: list[Any]
+    prompts: list[Any] = Field(default_factory=list)
+    cancelled: list[Any] = Field(default_factory=list)
+    temperature: float = 1.0
+    lock: Any = Field(default_factory=threading.Lock)
+
+    @property
+    def _llm_type(self):
+        return "scripted"
+
+    def bind_tools(self, tools, **kwargs):
+        return self
+
+    def _take(self, messages):
+        with self.lock:
+            self.prompts.append(messages)
+            reply = self.replies[min(len(self.prompts), len(self.replies)) - 1]
+        return reply if isinstance(reply, Slow) else Slow(reply, 0)
+
+    def _result(self, reply):
+        if isinstance(reply, BaseException):
+            raise reply
+        message = reply.model_copy(deep=True) if isinstance(reply, AIMessage) else AIMessage(reply)
+        message.usage_metadata = dict(USAGE)
+        message.response_metadata["model_name"] = "scripted"
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+    def _generate(self, messages, stop=None, run_manager=None, **kwargs):
+        step = self._take(messages)
+        time.sleep(step.seconds)
+        return self._result(step.reply)
+
+    async def _agenerate(self, messages, stop=None, run_manager=None, **kwargs):
+        step = self._take(messages)
+        try:
+            await asyncio.sleep(step.seconds)
+        except asyncio.CancelledError:
+            self.cancelled.append(step.reply)
+            raise
+        return self._result(step.reply)
+
+    def _stream(self, messages, stop=None, run_manager=None, **kwargs):
+        message = self._generate(messages).generations[0].message
+        for letter in message.text:
+            yield ChatGenerationChunk(message=AIMessageChunk(letter))
+        yield ChatGenerationChunk(message=AIMessageChunk("", tool_calls=message.tool_calls))
+
+
+def scripted(*replies, **fields):
+    return Scripted(replies=list(replies), **fields)
+
+
+def elgate(*arguments, **options):
+    command = [sys.executable, "-m", "langgraph_elgate", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def write_lines(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def read_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
