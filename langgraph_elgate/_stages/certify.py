@@ -51,6 +51,7 @@ def certify(turn: Turn) -> Stage[None]:
     if turn.nothing_to_decide:
         return
     known = {(c.answer, c.text): c.proof for c in turn.record.candidates}
+    scores = {(c.answer, c.text): c.score for c in turn.record.candidates}
     ballot, candidates = tally(turn), turn.record.candidates
     if not candidates:
         return
@@ -64,5 +65,5 @@ def certify(turn: Turn) -> Stage[None]:
     else:
         proofs = (_by_paper if turn.settings.policy == "paper" else _by_default)(turn, ballot)
     for candidate, proof in zip(candidates, proofs, strict=True):
-        candidate.proof = proof
+        candidate.proof, candidate.score = proof, scores.get((candidate.answer, candidate.text))
     turn.emit("certify", candidates=len(candidates), support=candidates[0].support)
