@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ._case import Case
     from ._evidence.corpus import Corpus
     from ._graph.create import create_elgate
+    from ._middleware import ELGateMiddleware
     from ._record import Candidate, Certificate, Decision, get_decision
     from ._select import select
 
@@ -18,6 +19,7 @@ __all__ = [
     "Certificate",
     "Corpus",
     "Decision",
+    "ELGateMiddleware",
     "__version__",
     "create_elgate",
     "get_decision",
@@ -31,6 +33,7 @@ _HOMES = {
     "Certificate": "_record",
     "Corpus": "_evidence.corpus",
     "Decision": "_record",
+    "ELGateMiddleware": "_middleware",
     "create_elgate": "_graph.create",
     "get_decision": "_record",
     "select": "_select",

@@ -138,6 +138,7 @@ class Decision(BaseModel):
     passages: list[Passage] = []
     judge: str | None = None
     verdict: str | None = None
+    n: int | None = None
     shadow: bool = False
     by_person: bool = False
     limit: Literal["deadline", "calls", "tokens"] | None = None

@@ -5,15 +5,13 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from ._answers.question import Question
 from ._answers.vote import Extractor
-from ._evidence.passages import as_passages
 from ._record import Decision, Derivation, Kind, Policy
 from ._stages.certify import certify
 from ._stages.gate import gate
 from ._stages.jobs import Stage, drive, run_jobs
 from ._stages.judge import judge as ask_judge
-from ._stages.models import Reply, as_reply, model_name
+from ._stages.models import Reply, as_reply
 from ._stages.repair import derive_repair
 from ._stages.retrieve import retrieve
 from ._stages.settings import Settings
@@ -40,10 +38,8 @@ def finish(stage: Stage[Any]) -> Any:
 
 def open_turn(settings: Settings, question: str, documents: Iterable[Any] = ()) -> Turn:
     """A turn with its evidence, and no samples yet."""
-    name = None if settings.judge is None else model_name(settings.judge)
-    record = Decision(question=question, policy=settings.policy, judge=name)
-    turn = Turn(settings, record, question=Question(question))
-    finish(retrieve(turn, as_passages(documents)))
+    turn = Turn.begin(settings, Decision(question=question, policy=settings.policy, judge=settings.judge_name))
+    finish(retrieve(turn, documents))
     return turn
 
 

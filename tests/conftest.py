@@ -13,3 +13,8 @@ def run(request):
     if request.param == "sync":
         return lambda graph, *arguments, **options: graph.invoke(*arguments, **options)
     return lambda graph, *arguments, **options: asyncio.run(graph.ainvoke(*arguments, **options))
+
+
+@pytest.fixture(params=["graph", "node", "middleware"])
+def way(request):
+    return request.param

@@ -7,10 +7,14 @@ import time
 from pathlib import Path
 from typing import Any
 
+from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langgraph.graph import START, MessagesState, StateGraph
 from pydantic import Field
+
+from langgraph_elgate import ELGateMiddleware, create_elgate
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -95,3 +99,21 @@ def write_lines(path, rows):
 
 def read_lines(text):
     return [json.loads(line) for line in text.splitlines()]
+
+
+def calls(name, **arguments):
+    return AIMessage("", tool_calls=[{"name": name, "args": arguments, "id": f"call-{name}"}])
+
+
+def nested(gate, state=MessagesState, **options):
+    builder = StateGraph(state, context_schema=options.pop("context_schema", None))
+    return builder.add_node("answer", gate).add_edge(START, "answer").compile(**options)
+
+
+def gated(way, model, checkpointer=None, **options):
+    """The same gate, by each way in."""
+    if way == "graph":
+        return create_elgate(model, checkpointer=checkpointer, **options)
+    if way == "node":
+        return nested(create_elgate(model, **options), checkpointer=checkpointer)
+    return create_agent(model, middleware=[ELGateMiddleware(**options)], checkpointer=checkpointer)

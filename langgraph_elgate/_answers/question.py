@@ -53,11 +53,12 @@ _PLEASANTRY = re.compile(r"(?:how are you|how s it going|what s up|that s (?:all
 
 
 class Question:
-    """Each property is worked out once, and only if it is needed."""
+    """`cues` is the part of `text` that says what kind of answer is wanted, if that is not all of it."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, cues: str | None = None) -> None:
         self.text = text
-        self._lower = " ".join(text.lower().split())
+        self._cues = cues or text
+        self._lower = " ".join(self._cues.lower().split())
 
     @cached_property
     def words(self) -> list[str]:
@@ -75,8 +76,13 @@ class Question:
     @cached_property
     def _asked(self) -> str:
         """The last sentence that asks something."""
-        parts = sentences(self.text) or [""]
+        parts = sentences(self._cues) or [""]
         return next((part for part in reversed(parts) if part.endswith("?")), parts[-1]).lower()
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it asks for something in its own words, as "what about 2012?" does not."""
+        return bool(_WH.search(re.sub(r"\b(?:what|how) about\b", "", self._lower)) or self.is_polar)
 
     @cached_property
     def wants_quantity(self) -> bool:

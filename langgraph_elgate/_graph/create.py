@@ -1,58 +1,42 @@
 """Builds the gate as a compiled graph."""
 
-from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
+from typing_extensions import Unpack
 
-from .._answers.vote import Extractor
-from .._record import Kind, Policy
-from .._stages.models import load_model
-from .._stages.settings import Settings
+from .._stages.models import load_model, warn_if_greedy
+from .._stages.settings import Options, Settings
 from .nodes import NODES, Node
 from .state import Output, schemas
 
 
-def create_elgate(
-    model: Any,
-    *,
-    n: int = 5,
-    early_stop: bool = True,
-    judge: Any = None,
-    evidence: Any = None,
-    show_evidence: bool = True,
-    certifier: Any = None,
-    repair: Any = True,
-    policy: Policy = "default",
-    kind: Kind | None = None,
-    extractor: Extractor | None = None,
-    prompts: Mapping[str, str] | None = None,
-    timeout: float | None = None,
-    checkpointer: Checkpointer = None,
-) -> CompiledStateGraph[Any, Any, Any, Any]:
-    """Build a graph that samples `model` up to `n` times, and adds the winner to `messages`."""
-    settings = Settings(
-        n=n,
-        early_stop=early_stop,
-        judge=judge,
-        evidence=evidence,
-        show_evidence=show_evidence,
-        certifier=certifier,
-        repair=repair,
-        policy=policy,
-        kind=kind,
-        extractor=extractor,
-        prompts=prompts or {},
-        timeout=timeout,
-    )
-    model = load_model(model, "model")
-    given, whole = schemas(None)
-    builder = StateGraph(whole, input_schema=given, output_schema=Output)
+def build(settings: Settings, model: Any, output: Any, checkpointer: Checkpointer = None) -> CompiledStateGraph[Any]:
+    given, whole = schemas(settings.evidence_key if model is not None else None)
+    builder = StateGraph(whole, input_schema=given, output_schema=output)
     for name in NODES:
         builder.add_node(name, Node(name, settings, model))
     for before, after in pairwise([START, *NODES, END]):
         builder.add_edge(before, after)
-    return builder.compile(checkpointer, name="elgate")
+    graph = builder.compile(checkpointer, name="elgate")
+    # Otherwise the working keys, samples included, appear in `stream` and `get_state`.
+    graph.stream_channels = list(output.__annotations__)
+    return graph
+
+
+def create_elgate(
+    model: Any, *, checkpointer: Checkpointer = None, **options: Unpack[Options]
+) -> CompiledStateGraph[Any]:
+    """Build a graph that samples `model`, and adds the winner to `messages` and the decision to `elgate`.
+
+    `model` is a chat model, a runnable from messages to a message, or a "provider:name" string.
+    The graph works alone, or as a node in any graph that has `messages`. A failed call is recorded
+    and the rest decide; if every sample fails, the model's own error is raised.
+    `docs/reference.md` lists the options.
+    """
+    settings, model = Settings.of(options), load_model(model, "model")
+    warn_if_greedy(model, settings.n)
+    return build(settings, model, Output, checkpointer)

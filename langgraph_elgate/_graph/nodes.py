@@ -1,85 +1,158 @@
 """The six nodes. Each reads the state, runs a stage and writes the state."""
 
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from langchain_core.messages import AIMessage, messages_from_dict
-from langchain_core.runnables import Runnable, RunnableConfig
-from langgraph.types import Overwrite
+from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
+from langchain_core.runnables import Runnable
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.runtime import get_runtime
+from langgraph.types import Overwrite, interrupt
 
-from .._answers.question import Question
 from .._evidence.search import pages_of
-from .._record import Decision, for_clients
 from .._stages.certify import certify
+from .._stages.control import settle
 from .._stages.conversation import question_of
 from .._stages.gate import gate
-from .._stages.jobs import Stage, adrive, drive
+from .._stages.jobs import Job, Stage, adrive, drive
 from .._stages.judge import judge
-from .._stages.models import model_job, model_name
+from .._stages.models import model_job
 from .._stages.repair import derive_repair
 from .._stages.retrieve import retrieve
 from .._stages.sample import sample
 from .._stages.settings import Settings
 from .._stages.turn import Turn
+from . import durable
+from .deliver import deliver, returned_reply
+from .host import HOST, Host
+from .per_run import begin_record
 from .state import CLEARED, read_record, write
+from .streaming import hidden, is_streamed
 
-NODES = ("retrieve", "sample", "certify", "judge", "derive_repair", "gate")
+
+def _gate(turn: Turn, host: Host) -> Stage[None]:
+    gate(turn)
+    settle(turn, interrupt)
+    turn.emit("gate", outcome=turn.record.outcome, support=turn.record.support)
+    yield from ()
+
+
+def _derive_repair(turn: Turn, host: Host) -> Stage[None]:
+    yield from derive_repair(turn)
+    # Derivations can certify a challenger, and the judge may veto that override too.
+    yield from judge(turn)
+
+
+NODES: dict[str, Callable[[Turn, Host], Stage[None]]] = {
+    "retrieve": lambda turn, host: retrieve(turn, host.documents),
+    "sample": lambda turn, host: sample(turn, partial(host.draw, turn.config), alone_first=host.has_tools),
+    "certify": lambda turn, host: certify(turn),
+    "judge": lambda turn, host: judge(turn),
+    "derive_repair": _derive_repair,
+    "gate": _gate,
+}
+
+
+@contextmanager
+def current(config: Any) -> Iterator[None]:
+    """Make `config` the one that LangChain and LangGraph find. Python 3.10 does not pass it to async nodes."""
+    token = var_child_runnable_config.set(config)
+    try:
+        yield
+    finally:
+        var_child_runnable_config.reset(token)
 
 
 class Node(Runnable[Any, dict[str, Any]]):
     """One stage, sync and async. A `RunnableLambda` would add a run to every trace, and its cost."""
 
-    def __init__(self, name: str, settings: Settings, model: Any) -> None:
-        self.name = self.stage = name
+    def __init__(self, stage: str, settings: Settings, model: Any) -> None:
+        self.stage = stage
         self.settings = settings
         self.model = model
 
-    def _run(self, state: dict[str, Any], config: Any) -> Stage[dict[str, Any]]:
-        began, settings, messages = time.monotonic(), self.settings, state["messages"]
+    def _host(self, state: dict[str, Any]) -> Host:
+        if not state["messages"]:
+            raise ValueError('The gate needs a question: pass {"messages": [("user", "...")]}.')
+        return Host(
+            messages=state["messages"],
+            documents=state.get(self.settings.evidence_key or ""),
+            model=self.model,
+            draw=lambda inner, prompt, index: model_job("sample", self.model, prompt, inner, index),
+            runtime=get_runtime(),
+        )
+
+    def _turn(self, state: dict[str, Any], config: Any, host: Host) -> Turn:
+        settings, question = self.settings, question_of(host.messages)
         if self.stage == "retrieve":
-            if not messages:
-                raise ValueError('The gate needs a question: pass {"messages": [("user", "...")]}.')
-            name = None if settings.judge is None else model_name(settings.judge)
-            record = Decision(question=question_of(messages), policy=settings.policy, judge=name)
-            turn = Turn(settings, record, [], messages, self.model, config)
+            record = begin_record(settings, question.text, config["configurable"], host.runtime.context)
+            replies, deadline = [], None
         else:
-            record = read_record(state)
-            turn = Turn(settings, record, list(state["elgate_replies"]), messages, self.model, config)
-            turn.pages = pages_of(record.passages)
-        writer = config["configurable"]["__pregel_runtime"].stream_writer
-        turn.emit = lambda stage, **facts: writer({"elgate": stage, **facts})
-        turn.question = Question(record.question)
-        if settings.timeout:
-            turn.deadline = state.get("elgate_deadline") or began + settings.timeout - record.seconds.get("total", 0)
-        if self.stage == "gate":
-            gate(turn)
-            reply = None if record.winner is None else turn.replies[record.winner]
-            message = messages_from_dict(reply["messages"])[0] if reply else AIMessage(record.text)
-            message.response_metadata = {**message.response_metadata, "elgate": for_clients(record)}
-            nested = "|" in config["configurable"].get("checkpoint_ns", "")
-            return {
-                "messages": Overwrite([message]) if nested else [message],
-                "elgate": record.model_dump(),
-                **CLEARED,
-            }
-        if self.stage == "sample":
-            yield from sample(turn, lambda prompt, index: model_job("sample", self.model, prompt, config, index))
-        else:
-            stages = {
-                "retrieve": retrieve,
-                "certify": certify,
-                "judge": judge,
-                "derive_repair": derive_repair,
-            }
-            yield from stages[self.stage](turn)
-            if self.stage == "derive_repair":
-                yield from judge(turn)
-        return write(turn, self.stage)
+            record, replies, deadline = read_record(state), list(state["elgate_replies"]), state.get("elgate_deadline")
+        if settings.timeout and deadline is None:
+            deadline = time.monotonic() + settings.timeout - record.seconds.get("total", 0)
+        return Turn(
+            settings,
+            record,
+            question,
+            replies=replies,
+            pages=pages_of(record.passages),
+            messages=host.messages,
+            model=host.model,
+            config=hidden(config),
+            deadline=deadline,
+            structured=host.structured,
+        )
 
-    def invoke(self, input: dict[str, Any], config: RunnableConfig | None = None, **kwargs: Any) -> dict[str, Any]:
-        return drive(self._run(input, config))
+    def _run(self, state: dict[str, Any], config: Any, events: list[dict[str, Any]]) -> Stage[dict[str, Any]]:
+        began, hosted = time.monotonic(), config["configurable"].get(HOST)
+        host = hosted or self._host(state)
+        turn = self._turn(state, config, host)
 
-    async def ainvoke(
-        self, input: dict[str, Any], config: RunnableConfig | None = None, **kwargs: Any
-    ) -> dict[str, Any]:
-        return await adrive(self._run(input, config))
+        def emit(stage: str, **facts: Any) -> None:
+            host.runtime.stream_writer(event := {"elgate": stage, **facts})
+            if is_streamed(config):
+                events.append(event)
+
+        turn.emit = emit
+        yield from NODES[self.stage](turn, host)
+        record, took = turn.record, round(time.monotonic() - began, 6)
+        record.seconds |= {self.stage: took, "total": round(record.seconds.get("total", 0) + took, 6)}
+        if self.stage != "gate":
+            return write(turn, self.stage)
+        update = {"elgate": record.model_dump(), **CLEARED}
+        if hosted:
+            return {**update, "elgate_reply": returned_reply(turn)}
+        messages = yield from deliver(record, returned_reply(turn), config)
+        # A parent gets only the new message: with `operator.add`, it would otherwise hold its history twice.
+        nested = "|" in config["configurable"].get("checkpoint_ns", "")
+        return {**update, "messages": Overwrite(messages) if nested else messages}
+
+    def invoke(self, input: Any, config: Any = None, **kwargs: Any) -> dict[str, Any]:
+        events: list[dict[str, Any]] = []
+
+        def run(jobs: list[Job]) -> list[Any]:
+            while events:
+                dispatch_custom_event("elgate", events.pop(0), config=config)
+            return durable.run(config, jobs)
+
+        with current(hidden(config)):
+            update = drive(self._run(input, config, events), run)
+            run([])
+        return update
+
+    async def ainvoke(self, input: Any, config: Any = None, **kwargs: Any) -> dict[str, Any]:
+        events: list[dict[str, Any]] = []
+
+        async def run(jobs: list[Job]) -> list[Any]:
+            while events:
+                await adispatch_custom_event("elgate", events.pop(0), config=config)
+            return await durable.arun(config, jobs)
+
+        with current(hidden(config)):
+            update = await adrive(self._run(input, config, events), run)
+            await run([])
+        return update

@@ -17,6 +17,13 @@ class Output(TypedDict):
     elgate: dict[str, Any]
 
 
+class HostedOutput(TypedDict):
+    """The middleware builds the message itself, from the winning reply."""
+
+    elgate: dict[str, Any]
+    elgate_reply: dict[str, Any] | None
+
+
 class Working(TypedDict):
     """A turn in progress. Its larger parts have their own keys, so that each is checkpointed once."""
 
@@ -33,7 +40,7 @@ CLEARED = {"elgate_record": None, "elgate_passages": None, "elgate_replies": Non
 def schemas(evidence_key: str | None) -> tuple[Any, Any]:
     """The input schema and the whole state. A nested graph sees only the keys that its input names."""
     given = {"messages": Messages, **({evidence_key: Any} if evidence_key else {})}
-    whole = {**given, **Output.__annotations__, **Working.__annotations__}
+    whole = {**given, **HostedOutput.__annotations__, **Working.__annotations__}
     return TypedDict("Input", given, total=False), TypedDict("State", whole)  # type: ignore[operator]
 
 
@@ -42,10 +49,12 @@ def read_record(state: dict[str, Any]) -> Decision:
 
 
 def write(turn: Turn, stage: str) -> dict[str, Any]:
-    update: dict[str, Any] = {"elgate_record": turn.record.model_dump(exclude={"passages"})}
+    update: dict[str, Any] = {
+        "elgate_record": turn.record.model_dump(exclude={"passages"}),
+        "elgate_deadline": turn.deadline,
+    }
     if stage == "retrieve":
         update["elgate_passages"] = [passage.model_dump() for passage in turn.record.passages]
-        update["elgate_deadline"] = turn.deadline
     if stage in ("retrieve", "sample"):
         update["elgate_replies"] = turn.replies
     return update

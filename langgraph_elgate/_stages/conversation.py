@@ -1,27 +1,56 @@
 """Reads the question out of a conversation."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
+from .._answers.question import Question
 from .prompts import clip
 
 _EARLIER = 8
+_LONGEST_CHAIN = 3
+_LONGEST_FOLLOW_UP = 14
+_ELLIPSIS = re.compile(r"\W*(?:and|or|but|also|so|then|(?:what|how) about|same for)\b", re.IGNORECASE)
+_POINTERS = frozenset("it its he his him she her they their them that those this these there then one".split())
 
 
-def last_question(messages: Sequence[Any]) -> int | None:
-    return next((i for i in range(len(messages) - 1, -1, -1) if messages[i].type == "human"), None)
+def last_question(messages: Sequence[Any], before: int | None = None) -> int | None:
+    end = len(messages) if before is None else before
+    return next((i for i in range(end - 1, -1, -1) if messages[i].type == "human"), None)
 
 
-def question_of(messages: Sequence[Any]) -> str:
+def _follows_up(text: str) -> bool:
+    asked = Question(text)
+    if len(asked.words) > _LONGEST_FOLLOW_UP or asked.is_small_talk:
+        return False
+    return bool(_ELLIPSIS.match(text)) or len(asked.words) <= 2 or not _POINTERS.isdisjoint(asked.words)
+
+
+def thread(messages: Sequence[Any]) -> Sequence[Any]:
+    """The messages from the last question on. For a follow-up, from the question that it depends on."""
     at = last_question(messages)
-    return "" if at is None else str(messages[at].text)
+    for _ in range(_LONGEST_CHAIN):
+        if at is None or not _follows_up(messages[at].text) or (earlier := last_question(messages, at)) is None:
+            break
+        at = earlier
+    return messages[at or 0 :]
+
+
+def question_of(messages: Sequence[Any]) -> Question:
+    asked = [str(message.text) for message in thread(messages) if message.type == "human"] or [""]
+    # "And in 2012?" asks for the same kind of answer as before. "Who runs it?" asks for its own.
+    cues = next((text for text in reversed(asked) if Question(text).stands_alone), None)
+    return Question("\n".join(asked), cues)
+
+
+def search_query(messages: Sequence[Any], question: str) -> str:
+    """The question, and for a follow-up the earlier answers that its "it" may point to."""
+    answers = thread(messages[: (last_question(messages) or 0) + 1])
+    return "\n".join([*(message.text[:300] for message in answers if message.type == "ai" and message.text), question])
 
 
 def earlier_turns(messages: Sequence[Any]) -> list[str]:
     """What was said just before the question, for a judge or a repair to read."""
     before = messages[: last_question(messages) or 0]
-    return [
-        f"({message.type}) {clip(message.text)}"
-        for message in before[-_EARLIER:]
-        if message.text and message.type != "tool"
-    ]
+    said = [message for message in before[-_EARLIER:] if message.text and message.type != "tool"]
+    return [f"({message.type}) {clip(message.text)}" for message in said]

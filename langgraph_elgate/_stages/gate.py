@@ -5,7 +5,7 @@ from .._describe import label, place
 from .._record import Candidate, Decision
 from .._rule import choose
 from .judge import challengers, pick, repairs
-from .models import TOOL_CALL
+from .models import TOOL_CALL, Reply
 from .turn import Turn
 
 
@@ -62,13 +62,23 @@ def _skip(turn: Turn) -> None:
         record.reason = "No reply holds an answer, so the first one goes through."
 
 
+def pass_through(turn: Turn, reply: Reply) -> None:
+    """Record a turn that was exempt from the gate."""
+    turn.add(reply)
+    turn.count("sample", reply)
+    _skip(turn)
+    if not turn.nothing_to_decide:
+        turn.record.reason = "The turn is exempt from the gate, so the first reply goes through."
+
+
 def gate(turn: Turn) -> None:
     record = turn.record
     if not record.candidates:
         _skip(turn)
         return
     consensus, picked = record.candidates[0], pick(record)
-    repair = next(iter(repairs(record)), consensus)
+    # The gate cannot write a structured response, so there a repair only helps to certify.
+    repair = consensus if turn.structured else next(iter(repairs(record)), consensus)
     outcome = choose(consensus=consensus.certified, pick=picked.certified, repair=repair.certified)
     winner = {"kept": consensus, "override": picked, "repair": repair}[outcome]
     record.outcome, record.consensus = outcome, consensus.answer

@@ -68,7 +68,7 @@ def score(turn: Turn, judge: Any, candidates: Sequence[Candidate]) -> Stage[list
 
 def judge(turn: Turn) -> Stage[None]:
     """The default policy shows the judge the consensus and its certified challengers; the paper's shows all."""
-    record, chosen = turn.record, turn.settings.judge
+    record, chosen = turn.record, turn.settings.judge_named(turn.record.judge)
     if chosen is None or record.calls["judge"] or not (able := challengers(record)):
         return
     pool = [c for c in record.candidates if c.samples] if record.policy == "paper" else [record.candidates[0], *able]

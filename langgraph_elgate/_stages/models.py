@@ -1,10 +1,12 @@
 """Calls a chat model, and keeps its reply as plain JSON."""
 
 import json
-from collections.abc import Sequence
-from typing import Any, TypedDict
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pydantic import BaseModel
+from typing_extensions import NotRequired, TypedDict
 
 from .jobs import Job
 
@@ -19,6 +21,7 @@ class Reply(TypedDict):
     messages: list[dict[str, Any]]
     tokens: list[int]
     note: str | None
+    structured: NotRequired[Any]
 
 
 TOOL_CALL = "tool call"
@@ -46,6 +49,13 @@ def load_model(model: Any, argument: str) -> Any:
 def model_name(model: Any) -> str:
     names = (getattr(model, key, None) for key in ("model_name", "model", "model_id", "__name__"))
     return next((name for name in names if isinstance(name, str)), type(model).__name__)
+
+
+def warn_if_greedy(model: Any, n: int) -> None:
+    if n > 1 and getattr(model, "temperature", None) == 0:
+        warnings.warn(
+            "The model's temperature is 0, so its samples will all agree. Raise it, or set n=1.", stacklevel=3
+        )
 
 
 def as_text(value: Any) -> str:
@@ -99,13 +109,12 @@ def distinct(messages: Sequence[Any], model: Any, index: int) -> list[Any]:
     return [*messages[:-1], last.model_copy(update={"response_metadata": marked})]
 
 
-def model_job(role: str, model: Any, messages: Sequence[Any], config: Any, index: int = 0) -> Job:
-    prompt = distinct(messages, model, index)
-    named = {
-        **config,
-        "run_name": f"{role} call",
-        "metadata": {**config.get("metadata", {}), "elgate_role": role},
-    }
+def call_config(role: str, config: Mapping[str, Any]) -> dict[str, Any]:
+    return {**config, "metadata": {**config.get("metadata", {}), "elgate_role": role}}
+
+
+def model_job(role: str, model: Any, messages: Sequence[Any], config: Mapping[str, Any], index: int = 0) -> Job:
+    prompt, named = distinct(messages, model, index), call_config(role, config)
 
     async def arun() -> Reply:
         return as_reply(await model.ainvoke(prompt, named))

@@ -17,7 +17,7 @@ def _worth_deriving(turn: Turn) -> bool:
     left = (1 if record.policy == "paper" else MOST_DERIVATIONS) - record.calls["repair"]
     if left <= 0 or not (turn.question.figures or turn.pages):
         return False
-    if record.policy == "paper":
+    if record.policy == "paper" or turn.settings.on_uncertified != "keep":
         return True
     consensus, *others = record.candidates
     return left > consensus.votes or any(
@@ -36,7 +36,7 @@ def _next_prompt(turn: Turn) -> str | None:
         return None
     if record.kind == "number" and (not turn.pages or turn.question.wants_computation):
         return "derive" if _worth_deriving(turn) else None
-    if record.calls["repair"] or record.candidates[0].support == "unchecked" or not turn.pages:
+    if record.calls["repair"] or record.candidates[0].support == "unchecked" or not turn.pages or turn.structured:
         return None
     return "quote"
 

@@ -1,12 +1,13 @@
 """Gathers the evidence for a turn."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
 from .._evidence.search import pages_of, rank
+from .._evidence.tools import tool_passages
 from .._record import Passage
+from .conversation import search_query, thread
 from .jobs import Job, Stage, function_job
 from .turn import Turn
 
@@ -19,18 +20,26 @@ def _search(turn: Turn, source: Any, query: str) -> Job:
     return function_job("retrieve", source, turn.case)
 
 
-def retrieve(turn: Turn, given: Sequence[Passage] = ()) -> Stage[None]:
-    """Passages in hand are ranked by BM25. A retriever's follow them, in its own order."""
-    source, query = turn.settings.evidence, turn.record.question
+def _passages(turn: Turn, documents: Any, name: str) -> list[Passage]:
+    try:
+        return as_passages(documents, name)
+    except TypeError as error:
+        turn.fail("retrieve", error)
+        return []
+
+
+def retrieve(turn: Turn, documents: Any = None) -> Stage[None]:
+    """Passages in hand, tool results among them, are ranked by BM25. A retriever's follow, in its own order."""
+    settings, question = turn.settings, turn.record.question
+    source, query = settings.evidence, search_query(turn.messages, question)
+    given = _passages(turn, documents, settings.evidence_key or "passage")
+    given += tool_passages(thread(turn.messages), question, settings.evidence_tools)
     found: list[Passage] = []
     if isinstance(source, list):
         given = [*given, *source]
     elif source is not None and not turn.question.is_small_talk:
         [result] = yield from turn.run([_search(turn, source, query)])
-        try:
-            found = [] if isinstance(result, BaseException) else as_passages(result)
-        except TypeError as error:
-            turn.fail("retrieve", error)
+        found = [] if isinstance(result, BaseException) else _passages(turn, result, "passage")
     turn.pages = rank(query, given)
     turn.record.passages = [page.passage for page in turn.pages] + found
     if found:

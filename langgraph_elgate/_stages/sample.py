@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from .._evidence.tools import TOOL
 from .conversation import last_question
 from .jobs import Job, OutOfTime, Stage
 from .prompts import SHOWN, as_data, passage_texts
@@ -18,7 +19,9 @@ def _prompt(turn: Turn) -> list[Any]:
     if not turn.settings.show_evidence or at is None or not turn.record.passages:
         return messages
     said = [message.text for message in messages]
-    unseen = [p for p in turn.record.passages[:SHOWN] if not any(p.text.strip() in text for text in said)]
+    # What a tool returned is in the conversation already, or was kept from the model on purpose.
+    top = [p for p in turn.record.passages if not p.source.startswith(TOOL)][:SHOWN]
+    unseen = [p for p in top if not any(p.text.strip() in text for text in said)]
     if unseen:
         lead = f"{turn.settings.prompts['evidence']}\n{as_data({'Passage': passage_texts(unseen)})}\n\n"
         content = messages[at].content
@@ -27,16 +30,32 @@ def _prompt(turn: Turn) -> list[Any]:
     return messages
 
 
-def sample(turn: Turn, draw: Draw) -> Stage[None]:
+def _next_wave(turn: Turn, alone_first: bool) -> int:
+    drawn = len(turn.replies)
+    left = (turn.record.n or turn.settings.n) - drawn
+    if not any(turn.replies):
+        # The first reply may be a tool call, and under a cap on tokens it shows what a sample costs.
+        return min(left, 1) if alone_first or turn.question.is_small_talk or turn.settings.max_tokens else left
+    return 0 if turn.nothing_to_decide else left
+
+
+def _affordable(turn: Turn, wave: int) -> int:
+    cap, spent = turn.settings.max_tokens, turn.record.tokens["total"]
+    if cap and spent and (fit := max(0, (cap - spent) * sum(map(bool, turn.replies)) // spent)) < wave:
+        turn.record.limit, wave = "tokens", fit
+    return turn.allowance(wave) if wave else 0
+
+
+def sample(turn: Turn, draw: Draw, *, alone_first: bool = False) -> Stage[None]:
     """A failed sample is recorded and the rest decide. If all fail, the model's own error is raised."""
-    prompt, record = _prompt(turn), turn.record
+    prompt = _prompt(turn)
     failures: list[BaseException] = []
-    wave = turn.allowance(1 if turn.question.is_small_talk else turn.settings.n)
-    for result in (yield from turn.call([draw(prompt, index) for index in range(wave)])):
-        if isinstance(result, BaseException):
-            failures.append(result)
-        turn.add(None if isinstance(result, BaseException) else result)
-    turn.emit("sample", drawn=len(record.samples))
+    while wave := _affordable(turn, _next_wave(turn, alone_first)):
+        for result in (yield from turn.call([draw(prompt, len(turn.replies) + i) for i in range(wave)])):
+            if isinstance(result, BaseException):
+                failures.append(result)
+            turn.add(None if isinstance(result, BaseException) else result)
+        turn.emit("sample", drawn=len(turn.replies))
     if not any(turn.replies):
         late = TimeoutError(f"The model gave no reply within timeout={turn.settings.timeout} seconds.")
         raise next((error for error in failures if not isinstance(error, OutOfTime)), late)

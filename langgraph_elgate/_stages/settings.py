@@ -2,15 +2,16 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from difflib import get_close_matches
+from typing import Any, Literal, TypedDict, get_args
 
 from .._answers.vote import Extractor
 from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
 from .._record import Kind, Policy
-from .models import load_model
+from .models import load_model, model_name
 from .prompts import PROMPTS
 
 MAX_SAMPLES = 256
@@ -35,7 +36,7 @@ def _function(name: str, value: Any, form: str) -> None:
 
 
 def _judge(judge: Any, name: str) -> Any:
-    return judge if callable(judge) and not hasattr(judge, "invoke") else load_model(judge, name)
+    return judge if judge is None or (callable(judge) and not hasattr(judge, "invoke")) else load_model(judge, name)
 
 
 def _evidence(evidence: Any) -> Any:
@@ -54,14 +55,46 @@ def _evidence(evidence: Any) -> Any:
     return as_passages(evidence)
 
 
-@dataclass
+class Options(TypedDict, total=False):
+    """What `create_elgate` and `ELGateMiddleware` take. `Settings` has the defaults."""
+
+    n: int
+    max_n: int | None
+    early_stop: bool
+    judge: Any
+    judges: Mapping[str, Any] | None
+    evidence: Any
+    evidence_key: str | None
+    evidence_tools: Collection[str] | None
+    show_evidence: bool
+    certifier: Any
+    repair: Any
+    policy: Policy
+    kind: Kind | None
+    extractor: Extractor | None
+    prompts: Mapping[str, str] | None
+    on_uncertified: OnUncertified
+    abstain_message: str
+    shadow: bool
+    lock_shadow: bool
+    timeout: float | None
+    step_timeout: float | None
+    max_calls: int | None
+    max_tokens: int | None
+
+
+@dataclass(repr=False)
 class Settings:
     """`docs/reference.md` describes each option."""
 
     n: int = 5
+    max_n: int | None = None
     early_stop: bool = True
     judge: Any = None
+    judges: Mapping[str, Any] = field(default_factory=dict)
     evidence: Any = None
+    evidence_key: str | None = None
+    evidence_tools: Collection[str] | None = None
     show_evidence: bool = True
     certifier: Any = None
     repair: Any = True
@@ -69,14 +102,62 @@ class Settings:
     kind: Kind | None = None
     extractor: Extractor | None = None
     prompts: Mapping[str, str] = field(default_factory=dict)
+    on_uncertified: OnUncertified = "keep"
+    abstain_message: str = "I could not find an answer that the evidence supports."
+    shadow: bool = False
+    lock_shadow: bool = False
     timeout: float | None = None
     step_timeout: float | None = 120
+    max_calls: int | None = None
+    max_tokens: int | None = None
+    judge_name: str | None = field(default=None, init=False)
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Settings":
+        for name in options:
+            if name not in Options.__annotations__:
+                near = get_close_matches(name, Options.__annotations__, 1)
+                raise TypeError(f"{name!r} is not an option" + (f"; did you mean {near[0]!r}?" if near else ""))
+        return cls(**options)
+
+    def judge_named(self, name: str | None) -> Any:
+        return self.judge if name == self.judge_name else self.judges.get(name or "")
 
     def __post_init__(self) -> None:
+        self._check()
+        self.prompts = {**PROMPTS, **(self.prompts or {})}
+        self.evidence = _evidence(self.evidence)
+        self.judges = {name: _judge(judge, f"judges[{name!r}]") for name, judge in (self.judges or {}).items()}
+        if isinstance(self.judge, str) and self.judge in self.judges:
+            self.judge_name, self.judge = self.judge, self.judges[self.judge]
+        elif self.judge is not None:
+            self.judge = _judge(self.judge, "judge")
+            self.judge_name = model_name(self.judge)
+            if self.judges.get(self.judge_name, self.judge) is not self.judge:
+                self.judge_name += " (default)"
+        if self.repair is not None and not isinstance(self.repair, bool):
+            self.repair = load_model(self.repair, "repair")
+
+    def _check(self) -> None:
         whole_number("n", self.n, MAX_SAMPLES)
+        for name in ("max_n", "max_calls", "max_tokens"):
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name), MAX_SAMPLES if name == "max_n" else math.inf)
+        if self.n > (self.max_n or self.n):
+            raise ValueError(f"max_n must be at least n ({self.n}), not {self.max_n}")
+        for name in ("early_stop", "show_evidence", "shadow", "lock_shadow"):
+            one_of(name, getattr(self, name), [True, False])
+        if not isinstance(self.judges, Mapping | None):
+            raise TypeError(f'judges must be a dict such as {{"strict": model}}, not a {type(self.judges).__name__}')
+        if isinstance(self.evidence_tools, str):
+            raise TypeError(f"evidence_tools must be a list of names; write [{self.evidence_tools!r}]")
+        key = self.evidence_key
+        if key is not None and (not isinstance(key, str) or key == "messages" or key.startswith("elgate")):
+            raise ValueError(f"evidence_key must name the state's key that holds documents, not {key!r}")
+        one_of("on_uncertified", self.on_uncertified, get_args(OnUncertified))
         one_of("policy", self.policy, get_args(Policy))
         one_of("kind", self.kind, [None, *get_args(Kind)])
-        for name in self.prompts:
+        for name in self.prompts or ():
             one_of("each key of prompts", name, PROMPTS)
         for name in ("timeout", "step_timeout"):
             seconds = getattr(self, name)
@@ -84,9 +165,3 @@ class Settings:
                 raise ValueError(f"{name} must be a positive number of seconds, or None, not {seconds!r}")
         _function("extractor", self.extractor, "f(reply)")
         _function("certifier", self.certifier, "f(case, candidate)")
-        self.prompts = {**PROMPTS, **self.prompts}
-        self.evidence = _evidence(self.evidence)
-        if self.judge is not None:
-            self.judge = _judge(self.judge, "judge")
-        if not isinstance(self.repair, bool):
-            self.repair = load_model(self.repair, "repair")

@@ -25,6 +25,7 @@ class Turn:
 
     settings: Settings
     record: Decision
+    question: Question
     replies: list[Reply | None] = field(default_factory=list)
     messages: Sequence[Any] = ()
     model: Any = None
@@ -33,7 +34,11 @@ class Turn:
     emit: Callable[..., None] = lambda stage, **facts: None
     pages: list[Page] = field(default_factory=list)
     derived: list[Derived | None] = field(default_factory=list)
-    question: Question = field(default_factory=lambda: Question(""))
+    structured: bool = False
+
+    @classmethod
+    def begin(cls, settings: Settings, record: Decision) -> "Turn":
+        return cls(settings, record, Question(record.question))
 
     @property
     def case(self) -> Case:
@@ -77,21 +82,29 @@ class Turn:
 
     def allowance(self, wanted: int) -> int:
         """How many of the wanted model calls the limits leave room for."""
+        record, settings = self.record, self.settings
+        room = wanted if settings.max_calls is None else settings.max_calls - sum(record.calls.values())
         if self.deadline is not None and time.monotonic() >= self.deadline:
-            self.record.limit = "deadline"
-            return 0
-        return wanted
+            record.limit, room = "deadline", 0
+        elif settings.max_tokens is not None and record.tokens["total"] >= settings.max_tokens:
+            record.limit, room = "tokens", 0
+        elif room < wanted:
+            record.limit = "calls"
+        return min(room, wanted)
+
+    def count(self, role: str, result: Any) -> None:
+        calls, tokens = self.record.calls, self.record.tokens
+        calls[role] = calls.get(role, 0) + 1
+        if isinstance(result, dict) and "tokens" in result:
+            tokens["input"] += result["tokens"][0]
+            tokens["output"] += result["tokens"][1]
+            tokens["total"] = tokens["input"] + tokens["output"]
 
     def call(self, jobs: list[Job]) -> Stage[list[Any]]:
         """Run model calls, and count them and their tokens."""
         results = yield from self.run(jobs)
-        calls, tokens = self.record.calls, self.record.tokens
         for job, result in zip(jobs, results, strict=True):
-            calls[job.role] = calls.get(job.role, 0) + 1
-            if isinstance(result, dict) and "tokens" in result:
-                tokens["input"] += result["tokens"][0]
-                tokens["output"] += result["tokens"][1]
-        tokens["total"] = tokens["input"] + tokens["output"]
+            self.count(job.role, result)
         return results
 
     def ask(self, role: str, model: Any, prompt: str, material: dict[str, Any], index: int = 0) -> Stage[Reply | None]:

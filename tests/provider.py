@@ -1,0 +1,87 @@
+"""A loopback server that speaks the OpenAI and Anthropic chat APIs, with faults on request."""
+
+import json
+import threading
+import time
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
+
+STALL, CUT = "<stall>", "<cut>"
+
+
+def openai_body(text, cut=False):
+    message = {"role": "assistant", "content": text}
+    return {
+        "id": uuid4().hex,
+        "model": "mock",
+        "choices": [{"index": 0, "message": message, "finish_reason": "length" if cut else "stop"}],
+        "usage": {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12},
+    }
+
+
+def anthropic_body(text, cut=False):
+    thinking = {"type": "thinking", "thinking": "The answer is Marden.", "signature": "s"}
+    return {
+        "id": uuid4().hex,
+        "type": "message",
+        "role": "assistant",
+        "model": "mock",
+        "content": [thinking, {"type": "text", "text": text}],
+        "stop_reason": "max_tokens" if cut else "end_turn",
+        "usage": {"input_tokens": 10, "output_tokens": 2},
+    }
+
+
+@contextmanager
+def provider(script):
+    """`script` is a list of steps, or a function of the request. A step is a reply, a status or `STALL`."""
+    requests, lock, closing = [], threading.Lock(), threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            with lock:
+                requests.append(request)
+                step = script(request) if callable(script) else script[min(len(requests), len(script)) - 1]
+            if step == STALL:
+                closing.wait(60)
+                return
+            if isinstance(step, int):
+                key = self.headers.get("x-api-key") or self.headers.get("Authorization").split()[-1]
+                body = {"error": {"type": "error", "message": f"refused for key {key}"}}
+            else:
+                write = anthropic_body if self.path.endswith("messages") else openai_body
+                body = write(step.removesuffix(CUT), step.endswith(CUT))
+            with suppress(OSError):
+                self.send_response(step if isinstance(step, int) else 200)
+                self.send_header("Content-Type", "application/json")
+                self.end_headers()
+                self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, *arguments):
+            pass
+
+    with serve(Handler) as url:
+        try:
+            yield url, requests
+        finally:
+            closing.set()
+
+
+@contextmanager
+def serve(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def wait_for(condition, seconds=60):
+    end = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < end, "the condition never held"
+        time.sleep(0.05)
+    return result
