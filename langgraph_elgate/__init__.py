@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ._middleware import ELGateMiddleware
     from ._record import Candidate, Certificate, Decision, get_decision
     from ._select import select
+    from ._stages.models import chat_model
 
 __all__ = [
     "Candidate",
@@ -21,6 +22,7 @@ __all__ = [
     "Decision",
     "ELGateMiddleware",
     "__version__",
+    "chat_model",
     "create_elgate",
     "get_decision",
     "select",
@@ -34,6 +36,7 @@ _HOMES = {
     "Corpus": "_evidence.corpus",
     "Decision": "_record",
     "ELGateMiddleware": "_middleware",
+    "chat_model": "_stages.models",
     "create_elgate": "_graph.create",
     "get_decision": "_record",
     "select": "_select",

@@ -141,7 +141,7 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         messages = yield from deliver(Decision.model_validate(state["elgate"]), reply, config)
         update = {"elgate": state["elgate"]}
         if reply and "structured" in reply:
-            schema = getattr(request.response_format, "schema", request.response_format)
+            schema: Any = getattr(request.response_format, "schema", request.response_format)
             structured = reply["structured"]
             if not isinstance(schema, dict):
                 structured = TypeAdapter(schema).validate_json(json.dumps(structured))

@@ -1,17 +1,22 @@
 """A loopback server that speaks the OpenAI and Anthropic chat APIs, with faults on request."""
 
 import json
+import os
 import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from uuid import uuid4
 
-STALL, CUT = "<stall>", "<cut>"
+STALL, CUT, CALL = "<stall>", "<cut>", "<call>"
 
 
 def openai_body(text, cut=False):
     message = {"role": "assistant", "content": text}
+    if text.startswith(CALL):
+        name, _, arguments = text.removeprefix(CALL).partition(" ")
+        call = {"id": uuid4().hex, "type": "function", "function": {"name": name, "arguments": arguments}}
+        message |= {"content": None, "tool_calls": [call]}
     return {
         "id": uuid4().hex,
         "model": "mock",
@@ -85,3 +90,8 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < end, "the condition never held"
         time.sleep(0.05)
     return result
+
+
+def pointed_at(url):
+    """The environment in which the examples and the served graphs use the loopback provider."""
+    return {**os.environ, "ELGATE_MODEL": "openai:mock", "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "test"}

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage, messages_from_dict
+from langchain_core.utils.utils import LC_AUTO_PREFIX
 
 from .._record import Decision, for_clients
 from .._stages.jobs import Stage
@@ -24,10 +25,12 @@ def stamp(message: BaseMessage, record: Decision) -> None:
 
 
 def deliver(record: Decision, reply: Reply | None, config: Any) -> Stage[list[BaseMessage]]:
-    messages = messages_from_dict(reply["messages"]) if reply else [AIMessage(record.text)]
+    messages: list[BaseMessage] = messages_from_dict(reply["messages"]) if reply else [AIMessage(record.text)]
     first = messages[0]
     # Streams tell messages apart by id, which is how the winner reaches them only once.
-    first.id = first.id or str(uuid4())
+    # LangChain would replace an id of its own making on the streamed copy.
+    if not first.id or first.id.startswith(LC_AUTO_PREFIX):
+        first.id = str(uuid4())
     stamp(first, record)
     if isinstance(first, AIMessage) and is_streamed(config):
         yield [replay(first, config)]

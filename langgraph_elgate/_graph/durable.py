@@ -7,7 +7,7 @@ so the history is never copied into it.
 import operator
 from typing import Annotated, Any, TypedDict
 
-from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables import Runnable
 from langgraph.constants import TAG_HIDDEN
 from langgraph.graph import START, StateGraph
 from langgraph.types import Send
@@ -28,7 +28,7 @@ class _Wave:
     def __init__(self, jobs: list[Job], config: Any) -> None:
         self.jobs = jobs
         self.failed: dict[int, BaseException] = {}
-        self.config: RunnableConfig = {
+        self.config: Any = {
             **config,
             "callbacks": [],
             "tags": [TAG_HIDDEN],

@@ -1,20 +1,21 @@
 """A chat model that runs in this process."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import PrivateAttr
 
 from .loading import BUSY, load, require_extra
+from .tools import as_chat, with_tool_calls
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
-_ROLES = {"system": "system", "ai": "assistant"}
 _GATHER = 0.03
 _BATCH = 48
 
@@ -42,6 +43,9 @@ class LocalChat(BaseChatModel):
     def _identifying_params(self) -> dict[str, Any]:
         return {"model": self.model, "temperature": self.temperature, "max_tokens": self.max_tokens}
 
+    def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Any:
+        return self.bind(tools=[convert_to_openai_tool(tool)["function"] for tool in tools])
+
     def _generate(
         self,
         messages: list[BaseMessage],
@@ -49,7 +53,7 @@ class LocalChat(BaseChatModel):
         run_manager: Any = None,
         **kwargs: Any,
     ) -> ChatResult:
-        chat = [{"role": _ROLES.get(message.type, "user"), "content": str(message.text)} for message in messages]
+        chat = as_chat(messages, kwargs.get("tools"))
         mine: Future[AIMessage] = Future()
         self._waiting.append((chat, mine))
         time.sleep(_GATHER)
@@ -57,7 +61,7 @@ class LocalChat(BaseChatModel):
             with BUSY:
                 if not mine.done():
                     self._serve([self._waiting.pop(0) for _ in range(min(_BATCH, len(self._waiting)))])
-        return ChatResult(generations=[ChatGeneration(message=mine.result())])
+        return ChatResult(generations=[ChatGeneration(message=with_tool_calls(mine.result(), kwargs.get("tools")))])
 
     def _serve(self, batch: list[tuple[list[dict[str, str]], Future[AIMessage]]]) -> None:
         try:

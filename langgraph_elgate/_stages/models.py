@@ -46,6 +46,11 @@ def load_model(model: Any, argument: str) -> Any:
     return init_chat_model(model)
 
 
+def chat_model(name: str) -> Any:
+    """The chat model for "provider:name", or for "local" or "local:NAME", which run in this process with no key."""
+    return load_model(name, "name")
+
+
 def model_name(model: Any) -> str:
     names = (getattr(model, key, None) for key in ("model_name", "model", "model_id", "__name__"))
     return next((name for name in names if isinstance(name, str)), type(model).__name__)

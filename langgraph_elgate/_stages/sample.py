@@ -39,18 +39,11 @@ def _next_wave(turn: Turn, alone_first: bool) -> int:
     return 0 if turn.nothing_to_decide else left
 
 
-def _affordable(turn: Turn, wave: int) -> int:
-    cap, spent = turn.settings.max_tokens, turn.record.tokens["total"]
-    if cap and spent and (fit := max(0, (cap - spent) * sum(map(bool, turn.replies)) // spent)) < wave:
-        turn.record.limit, wave = "tokens", fit
-    return turn.allowance(wave) if wave else 0
-
-
 def sample(turn: Turn, draw: Draw, *, alone_first: bool = False) -> Stage[None]:
     """A failed sample is recorded and the rest decide. If all fail, the model's own error is raised."""
     prompt = _prompt(turn)
     failures: list[BaseException] = []
-    while wave := _affordable(turn, _next_wave(turn, alone_first)):
+    while (wave := _next_wave(turn, alone_first)) and (wave := turn.allowance(wave)):
         for result in (yield from turn.call([draw(prompt, len(turn.replies) + i) for i in range(wave)])):
             if isinstance(result, BaseException):
                 failures.append(result)

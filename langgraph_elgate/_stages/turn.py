@@ -83,14 +83,16 @@ class Turn:
     def allowance(self, wanted: int) -> int:
         """How many of the wanted model calls the limits leave room for."""
         record, settings = self.record, self.settings
-        room = wanted if settings.max_calls is None else settings.max_calls - sum(record.calls.values())
+        calls, spent = sum(record.calls.values()), record.tokens["total"]
+        room = wanted
+        if settings.max_calls is not None and (left := settings.max_calls - calls) < room:
+            record.limit, room = "calls", left
+        # A call is expected to cost what the earlier ones did.
+        if settings.max_tokens and spent and (left := (settings.max_tokens - spent) * calls // spent) < room:
+            record.limit, room = "tokens", left
         if self.deadline is not None and time.monotonic() >= self.deadline:
             record.limit, room = "deadline", 0
-        elif settings.max_tokens is not None and record.tokens["total"] >= settings.max_tokens:
-            record.limit, room = "tokens", 0
-        elif room < wanted:
-            record.limit = "calls"
-        return min(room, wanted)
+        return max(room, 0)
 
     def count(self, role: str, result: Any) -> None:
         calls, tokens = self.record.calls, self.record.tokens

@@ -61,7 +61,7 @@ def test_a_configurable_judge_with_a_prefix_leaves_the_sampler_alone():
         sampler = init_chat_model("openai:small", **client)
         judge = init_chat_model("openai:small", config_prefix="judge", **client)
         create_elgate(sampler, judge=judge, evidence=[HARBOR], n=3).invoke(
-            ASK, {"configurable": {"judge_model": "big"}}
+            ASK, {"configurable": {"judge_model": "openai:big"}}
         )
     assert [request["model"] for request in requests] == ["small", "small", "small", "big"]
 

@@ -9,7 +9,7 @@ THREAD = {"configurable": {"thread_id": "1"}}
 @pytest.fixture(params=[False, True], ids=["plain", "checkpointed"])
 def graph(way, request):
     saver = InMemorySaver() if request.param else None
-    model, judge = scripted("Lyle", "Lyle", "Norwick"), scripted("[0, 9]")
+    model, judge = scripted("Lyle", "Lyle", "Norwick"), scripted("[5, 5]")
     return gated(way, model, saver, n=3, evidence=[HARBOR], judge=judge).with_config(THREAD if saver else {})
 
 
@@ -47,3 +47,8 @@ async def test_a_repair_is_streamed_and_its_call_is_not(way):
     graph = gated(way, scripted("Lyle"), evidence=[HARBOR], repair=scripted("Norwick"))
     [text] = [chunk.text async for chunk, _ in graph.astream(ASK, stream_mode="messages")]
     assert text.startswith("The answer is Norwick.")
+
+
+def test_an_abstention_is_streamed_once(way):
+    graph = gated(way, scripted("Lyle"), evidence=[HARBOR], on_uncertified="abstain", abstain_message="No.")
+    assert [chunk.text for chunk, _ in graph.stream(ASK, stream_mode="messages")] == ["No."]

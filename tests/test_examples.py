@@ -1,0 +1,36 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.helpers import ROOT
+from tests.provider import CALL, pointed_at, provider
+
+# Each example: what the model says after any tool call, and what must be printed.
+EXAMPLES = {
+    "select_replies": ("", "Norwick  [override, supported]"),
+    "retrieval_graph": ("Calder Transit", "Calder Transit  [kept, supported]"),
+    "tool_agent": ("Calder Transit", "in tool:look_up"),
+    "swap_judges": ("Calder Transit", "judge shortest, called 0 times"),
+    "ask_a_person": ("Canberra", "a person chose Canberra"),
+}
+
+
+def model_that_says(reply):
+    def script(request):
+        if not request.get("tools") or request["messages"][-1]["role"] == "tool":
+            return reply
+        tool = request["tools"][0]["function"]
+        arguments = dict.fromkeys(tool["parameters"]["properties"], request["messages"][-1]["content"])
+        return f"{CALL}{tool['name']} {json.dumps(arguments)}"
+
+    return script
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_example_runs(name):
+    reply, printed = EXAMPLES[name]
+    with provider(model_that_says(reply)) as (url, _):
+        command = [sys.executable, ROOT / "examples" / f"{name}.py"]
+        assert printed in subprocess.check_output(command, env=pointed_at(url), input="0\n", text=True)
