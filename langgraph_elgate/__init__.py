@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._record import Candidate, Certificate, Decision, get_decision
     from ._select import select
     from ._stages.models import chat_model
+    from ._trace import JsonlTracer
 
 __all__ = [
     "Candidate",
@@ -21,6 +22,7 @@ __all__ = [
     "Corpus",
     "Decision",
     "ELGateMiddleware",
+    "JsonlTracer",
     "__version__",
     "chat_model",
     "create_elgate",
@@ -36,6 +38,7 @@ _HOMES = {
     "Corpus": "_evidence.corpus",
     "Decision": "_record",
     "ELGateMiddleware": "_middleware",
+    "JsonlTracer": "_trace",
     "chat_model": "_stages.models",
     "create_elgate": "_graph.create",
     "get_decision": "_record",

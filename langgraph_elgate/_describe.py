@@ -45,11 +45,14 @@ def proof_lines(proof: Certificate) -> list[str]:
     return lines
 
 
-def describe(decision: Decision) -> str:
+def headline(decision: Decision) -> str:
     shown = Candidate(answer=decision.answer, unit=decision.unit)
-    headline = shorten(decision.text, 100) if decision.answer is None else label(shown)
-    shadow = ", in shadow" if decision.shadow else ""
-    lines = [f"Answer: {headline}  [{decision.outcome}, {decision.support}{shadow}]", decision.reason]
+    answer = shorten(decision.text, 100) if decision.answer is None else label(shown)
+    return f"{answer}  [{decision.outcome}, {decision.support}{', in shadow' if decision.shadow else ''}]"
+
+
+def describe(decision: Decision) -> str:
+    lines = [f"Answer: {headline(decision)}", decision.reason]
     width = max((len(label(candidate)) for candidate in decision.candidates), default=0)
     for candidate in decision.candidates:
         facts = [f"{candidate.votes} vote{'' if candidate.votes == 1 else 's'}", candidate.support]

@@ -1,6 +1,7 @@
-"""Reads users' text files, and names the file and line when one is bad."""
+"""Reads users' text files, naming the file and line when one is bad, and appends to logs."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,11 @@ def lines(path: Path) -> Iterator[str]:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def _refuse(problem: str) -> None:
+def refuse_line(problem: str) -> None:
     raise InputError(f"{problem}. Each line must hold one JSON object.")
 
 
-def json_lines(path: Path, on_bad_line: Callable[[str], None] = _refuse) -> Iterator[tuple[int, dict[str, Any]]]:
+def json_lines(path: Path, on_bad_line: Callable[[str], None] = refuse_line) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line number. Blank lines are passed over."""
     for number, line in enumerate(lines(path), 1):
         if not (line := line.strip().lstrip("\ufeff")):
@@ -39,3 +40,16 @@ def json_lines(path: Path, on_bad_line: Callable[[str], None] = _refuse) -> Iter
             yield number, value
         else:
             on_bad_line(f"{path}:{number}: found a {type(value).__name__}, not an object")
+
+
+def append_line(path: Path, value: Any) -> None:
+    """Add a line of JSON under a lock. Half a line, left by a killed writer, is ended first."""
+    import portalocker
+
+    line = json.dumps(value).encode() + b"\n"
+    with path.open("a+b") as file:
+        portalocker.lock(file, portalocker.LOCK_EX)
+        if size := os.fstat(file.fileno()).st_size:
+            file.seek(size - 1)
+            line = line if file.read(1) == b"\n" else b"\n" + line
+        file.write(line)

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from typing_extensions import NotRequired, Unpack
 
 from ._case import Case
+from ._graph.audit import share_redaction, store
 from ._graph.create import build
 from ._graph.deliver import deliver, stamp
 from ._graph.host import HOST, Host
@@ -74,7 +75,7 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], ModelResponse[Any]]) -> Any:
         config = ensure_config()
         if record := self._exempt(request, config):
-            return self._passed(record, handler(request))
+            return drive(self._passed(record, handler(request), config))
         state = self._graph.invoke({"messages": []}, self._hosting(request, handler, config))
         return drive(self._respond(request, state, config))
 
@@ -83,20 +84,22 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
     ) -> Any:
         config = ensure_config()
         if record := self._exempt(request, config):
-            return self._passed(record, await handler(request))
+            return await adrive(self._passed(record, await handler(request), config))
         state = await self._graph.ainvoke({"messages": []}, self._hosting(request, handler, config))
         return await adrive(self._respond(request, state, config))
 
     def _exempt(self, request: ModelRequest[Any], config: Any) -> Decision | None:
+        share_redaction(self._settings, config)
         question = question_of(request.messages)
         if not question.is_small_talk and not (self._skip and self._skip(Case(question.text, (), request.messages))):
             return None
         return begin_record(self._settings, question.text, config["configurable"], request.runtime.context)
 
-    def _passed(self, record: Decision, response: ModelResponse[Any]) -> ExtendedModelResponse[Any]:
+    def _passed(self, record: Decision, response: ModelResponse[Any], config: Any) -> Stage[Any]:
         pass_through(Turn.begin(self._settings, record), as_reply(response.result[0]))
-        stamp(response.result[0], record)
-        return ExtendedModelResponse(response, Command(update={"elgate": record.model_dump()}))
+        stored = yield from store(record, self._settings, config)
+        stamp(response.result[0], stored)
+        return ExtendedModelResponse(response, Command(update={"elgate": stored}))
 
     def _as_reply(self, response: ModelResponse[Any]) -> Reply:
         reply = as_reply(response.result[0])
@@ -138,14 +141,16 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
 
     def _respond(self, request: ModelRequest[Any], state: dict[str, Any], config: Any) -> Stage[Any]:
         reply, structured = state["elgate_reply"], None
-        messages = yield from deliver(Decision.model_validate(state["elgate"]), reply, config)
+        messages = yield from deliver(state["elgate"], reply, config)
         update = {"elgate": state["elgate"]}
-        if reply and "structured" in reply:
+        if "structured" in reply:
             schema: Any = getattr(request.response_format, "schema", request.response_format)
             structured = reply["structured"]
             if not isinstance(schema, dict):
                 structured = TypeAdapter(schema).validate_json(json.dumps(structured))
-        elif not reply and request.response_format is not None:
+        elif (
+            state["elgate"]["winner"] is None and not state["elgate"]["shadow"] and request.response_format is not None
+        ):
             # An agent with no structured response asks again, for ever.
             update["jump_to"] = "end"
         return ExtendedModelResponse(ModelResponse(messages, structured), Command(update=update))

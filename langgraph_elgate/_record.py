@@ -8,8 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from ._version import __version__
 
 FORMAT = 1
+TRACE_FORMAT = 1
+DECISION_RUN = "decision"
+"""The name of the run that holds a decision in a trace."""
 
 Kind = Literal["number", "span", "yesno", "prose"]
+Limit = Literal["deadline", "calls", "tokens"]
 Outcome = Literal["kept", "override", "repair", "abstain", "skipped"]
 Policy = Literal["default", "paper"]
 Support = Literal["supported", "unsupported", "unchecked"]
@@ -141,7 +145,7 @@ class Decision(BaseModel):
     n: int | None = None
     shadow: bool = False
     by_person: bool = False
-    limit: Literal["deadline", "calls", "tokens"] | None = None
+    limit: Limit | None = None
     calls: dict[str, int] = Field(default_factory=lambda: {"sample": 0, "judge": 0, "repair": 0})
     tokens: dict[str, int] = Field(default_factory=lambda: {"input": 0, "output": 0, "total": 0})
     seconds: dict[str, float] = {}
@@ -160,18 +164,21 @@ class Decision(BaseModel):
         return describe(self)
 
 
-def for_clients(decision: Decision) -> dict[str, Any]:
-    """The decision as it goes on a message, which clients see: no losing text and no passages."""
-    losing: dict[str, Any] = {"text": True, "proof": {"claims", "derivation"}}
-    return decision.model_dump(
-        exclude={
-            "passages": True,
-            "verdict": True,
-            "samples": {"__all__": {"text"}},
-            "derivations": {"__all__": {"text"}},
-            "candidates": {"__all__": losing},
-        }
-    )
+def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
+    """A stored decision as it goes on a message, which clients see: no losing text and no passages."""
+
+    def without(part: dict[str, Any], *keys: str) -> dict[str, Any]:
+        return {key: value for key, value in part.items() if key not in keys}
+
+    return {
+        **without(stored, "passages", "verdict"),
+        "samples": [without(sample, "text") for sample in stored["samples"]],
+        "derivations": [without(derivation, "text") for derivation in stored["derivations"]],
+        "candidates": [
+            {**without(c, "text"), "proof": c["proof"] and without(c["proof"], "claims", "derivation", "steps")}
+            for c in stored["candidates"]
+        ],
+    }
 
 
 def get_decision(source: Any) -> Decision | None:

@@ -1,17 +1,19 @@
 """The whole selection, on replies that are already in hand."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from ._answers.vote import Extractor
+from ._evidence.search import pages_of
 from ._record import Decision, Derivation, Kind, Policy
 from ._stages.certify import certify
+from ._stages.control import settle
 from ._stages.gate import gate
 from ._stages.jobs import Stage, drive, run_jobs
 from ._stages.judge import judge as ask_judge
-from ._stages.models import Reply, as_reply
+from ._stages.models import Reply, as_reply, text_reply
 from ._stages.repair import derive_repair
 from ._stages.retrieve import retrieve
 from ._stages.settings import Settings
@@ -24,10 +26,7 @@ def _in_hand(items: Iterable[Any], name: str) -> list[Reply]:
     replies: list[Reply] = []
     for item in items:
         value = item["text"] if isinstance(item, Mapping) and "text" in item else item
-        if value is None or isinstance(value, str):
-            replies.append({"text": value or "", "messages": [], "tokens": [0, 0], "note": None})
-        else:
-            replies.append(as_reply(value))
+        replies.append(text_reply(value or "") if value is None or isinstance(value, str) else as_reply(value))
     return replies
 
 
@@ -36,35 +35,48 @@ def finish(stage: Stage[Any]) -> Any:
     return drive(stage, partial(run_jobs, concurrency=1))
 
 
-def open_turn(settings: Settings, question: str, documents: Iterable[Any] = ()) -> Turn:
-    """A turn with its evidence, and no samples yet."""
+def open_turn(settings: Settings, question: str, documents: Sequence[Any] = (), *, ranked: bool = False) -> Turn:
+    """A turn with its evidence, and no samples yet. `ranked` documents are passages that keep their order."""
     turn = Turn.begin(settings, Decision(question=question, policy=settings.policy, judge=settings.judge_name))
-    finish(retrieve(turn, documents))
+    if ranked:
+        turn.record.passages, turn.pages = list(documents), pages_of(documents)
+    else:
+        finish(retrieve(turn, documents))
     return turn
 
 
-def decide(
+def prepare(
     settings: Settings,
     question: str,
-    replies: Iterable[Any],
-    derivations: Iterable[Any] = (),
-    documents: Iterable[Any] = (),
-) -> Decision:
-    if not isinstance(question, str):
-        raise TypeError(f"question must be a string, not {type(question).__name__}")
+    replies: Sequence[Reply],
+    derivations: Sequence[Reply] = (),
+    documents: Sequence[Any] = (),
+    *,
+    ranked: bool = False,
+) -> Turn:
+    """A turn whose votes are counted and whose answers are checked."""
     started = time.perf_counter()
-    samples, programs = _in_hand(replies, "replies"), _in_hand(derivations, "derivations")
-    if not samples:
-        raise ValueError("replies is empty; pass at least one reply to choose from")
-    turn = open_turn(settings, question, documents)
-    for reply in samples:
+    turn = open_turn(settings, question, documents, ranked=ranked)
+    for reply in replies:
         turn.add(reply)
-    usable = programs[:1] if settings.policy == "paper" else programs
-    turn.record.derivations = [Derivation(text=program["text"]) for program in usable]
-    for stage in (certify, ask_judge, derive_repair, ask_judge):
+    usable = derivations[:1] if settings.policy == "paper" else derivations
+    turn.record.derivations = [Derivation(text=reply["text"], note=reply["note"]) for reply in usable]
+    finish(certify(turn))
+    turn.record.seconds = {"total": time.perf_counter() - started}
+    return turn
+
+
+def _nobody(request: Any) -> Any:
+    raise ValueError('on_uncertified="interrupt" needs a graph; here, use "keep" or "abstain"')
+
+
+def conclude(turn: Turn) -> Decision:
+    started = time.perf_counter()
+    for stage in (ask_judge, derive_repair, ask_judge):
         finish(stage(turn))
     gate(turn)
-    turn.record.seconds["total"] = round(time.perf_counter() - started, 6)
+    settle(turn, _nobody)
+    turn.record.seconds = {"total": round(turn.record.seconds["total"] + time.perf_counter() - started, 6)}
     return turn.record
 
 
@@ -101,4 +113,9 @@ def select(
         prompts=prompts or {},
         step_timeout=None,
     )
-    return decide(settings, question, replies, () if derivations is None else derivations)
+    if not isinstance(question, str):
+        raise TypeError(f"question must be a string, not {type(question).__name__}")
+    if not (samples := _in_hand(replies, "replies")):
+        raise ValueError("replies is empty; pass at least one reply to choose from")
+    programs = _in_hand(() if derivations is None else derivations, "derivations")
+    return conclude(prepare(settings, question, samples, programs))

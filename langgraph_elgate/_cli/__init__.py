@@ -3,10 +3,16 @@
 import io
 import os
 import sys
+import warnings
 
 import typer
 
 from .ask import ask
+from .evaluate import evaluate
+from .output import say
+from .replay import replay
+from .report import report
+from .run import run
 from .select import select
 
 app = typer.Typer(
@@ -15,21 +21,22 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (ask, select):
-    app.command()(command)
+for command in (ask, select, run, evaluate, replay, report):
+    app.command("eval" if command is evaluate else None)(command)
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    warnings.showwarning = lambda message, *where: say(f"elgate: {message}")
     try:
         app()
     except Exception as error:
         if os.environ.get("ELGATE_DEBUG"):
             raise
-        from .._describe import printable
+        from .._redact import without_keys
 
         ours = isinstance(error, ValueError | ImportError | OSError)
-        print(f"elgate: {'' if ours else type(error).__name__ + ': '}{printable(str(error))}", file=sys.stderr)
+        say(f"elgate: {'' if ours else type(error).__name__ + ': '}{without_keys(str(error))}")
         sys.exit(2 if ours else 1)

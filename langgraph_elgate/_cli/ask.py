@@ -1,12 +1,9 @@
 """`elgate ask`"""
 
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from . import options as o
-
-_BRIEF = "Answer briefly. For a calculation, show the working in one line, then the result."
+from .output import say
 
 
 def ask(
@@ -14,10 +11,13 @@ def ask(
     evidence: o.Evidence = None,
     model: o.Model = "local",
     judge: o.Judge = None,
+    repair: o.Repair = None,
+    certifier: o.Certifier = None,
+    config: o.Config = None,
     n: o.Samples = None,
     policy: o.Policy = None,
     kind: o.Kind = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the whole decision as JSON.")] = False,
+    as_json: o.Json = False,
 ) -> None:
     """Answer one question with a live model, and show why."""
     from .._describe import printable
@@ -26,17 +26,29 @@ def ask(
 
     if not question.strip():
         raise ValueError("The question is empty. Put it in quotes after `elgate ask`.")
-    gate = create_elgate(model, **o.given(evidence=evidence, judge=judge, n=n, policy=policy, kind=kind))
-    o.say(f"Asking {model}" + (" (the first run downloads it)" if model.startswith("local") else ""))
+    gate = create_elgate(
+        model,
+        **o.given(
+            evidence=evidence,
+            judge=judge,
+            repair=repair,
+            certifier=certifier,
+            config=config,
+            n=n,
+            policy=policy,
+            kind=kind,
+        ),
+    )
+    say(f"Asking {model}" + (" (the first run downloads it)" if model.startswith("local") else ""))
     state: Any = {}
     event: Any
     for mode, event in gate.stream(
-        {"messages": [("system", _BRIEF), ("user", question)]}, stream_mode=["custom", "values"]
+        {"messages": [("system", o.BRIEF), ("user", question)]}, stream_mode=["custom", "values"]
     ):
         if mode == "values":
             state = event
         else:
-            o.say(
+            say(
                 f"  {event['elgate']}: "
                 + ", ".join(f"{key} {value}" for key, value in event.items() if key != "elgate")
             )

@@ -1,15 +1,17 @@
-"""Options and plumbing that several subcommands share."""
+"""Options that several subcommands share, and the settings that they make."""
 
-import sys
-import time
-from collections.abc import Iterable, Iterator
+import runpy
 from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from .._stages.settings import Settings
+
+CACHE = Path(".elgate-cache")
+BRIEF = "Answer briefly. For a calculation, show the working in one line, then the result."
 
 
 class Policies(str, Enum):
@@ -24,27 +26,38 @@ class Kinds(str, Enum):
     prose = "prose"
 
 
-Pool = Annotated[Path, typer.Argument(help="JSON Lines: a question and its candidates on each line.")]
-Evidence = Annotated[Path | None, typer.Option(help="A folder of text and Markdown, or JSON Lines, to search.")]
+Pool = Annotated[Path, typer.Argument(help="JSON Lines: a pool, logged decisions or a trace.")]
+Evidence = Annotated[Path | None, typer.Option(help="A folder of text and Markdown, JSON Lines, or a saved index.")]
 Model = Annotated[str, typer.Option(help="provider:name, or local:NAME for a Hugging Face model in this process.")]
-Judge = Annotated[str | None, typer.Option(help="A model that ranks certified challengers.")]
-Repair = Annotated[str | None, typer.Option(help="A model that derives or quotes an answer afresh.")]
+Judge = Annotated[str | None, typer.Option(help="A model, cross-encoder or FILE.py:function, to rank challengers.")]
+Repair = Annotated[str | None, typer.Option(help="A model, or reader, that derives or quotes an answer afresh.")]
+Certifier = Annotated[str | None, typer.Option(help="entailment, channels, a model or FILE.py:function.")]
+Config = Annotated[Path | None, typer.Option(help="A file that `elgate calibrate` wrote. Other options win over it.")]
 Policy = Annotated[Policies | None, typer.Option(help="Our certificates, or the paper's.", show_default="default")]
 Kind = Annotated[Kinds | None, typer.Option(help="The kind of answer.", show_default="read from the replies")]
 Samples = Annotated[int | None, typer.Option("-n", "--n", min=1, help="The most samples to draw.", show_default="5")]
+Gold = Annotated[Path | None, typer.Option(help="Questions with their answers, as JSON Lines or CSV.")]
+Concurrency = Annotated[int, typer.Option(min=1, max=1024, help="The most model calls at once.")]
+UseCache = Annotated[bool, typer.Option(help=f"Keep verdicts and repairs in {CACHE}, so that a second run is free.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def say(message: str) -> None:
-    """A note for the person at the terminal. Standard output is kept for results."""
-    from .._describe import printable
-
-    print(printable(message), file=sys.stderr, flush=True)
+def _function(name: Any) -> Any:
+    """`FILE.py:function` is the user's own code, named on their own command line."""
+    path, _, function = str(name).rpartition(":")
+    if not isinstance(name, str) or not path.endswith(".py"):
+        return name
+    if not callable(found := runpy.run_path(path).get(function)):
+        raise ValueError(f"{path} has no function named {function!r}.")
+    return found
 
 
 def given(**options: Any) -> dict[str, Any]:
     """The options that the user set, as `Settings` takes them."""
     chosen = {
-        key: value.value if isinstance(value, Enum) else value for key, value in options.items() if value is not None
+        key: value.value if isinstance(value, Enum) else _function(value)
+        for key, value in options.items()
+        if value is not None
     }
     if "evidence" in chosen:
         from .._evidence.corpus import Corpus
@@ -53,19 +66,12 @@ def given(**options: Any) -> dict[str, Any]:
     return chosen
 
 
-def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
-    """A bar on a terminal. In a log, or when results share the screen, a line now and then."""
-    if sys.stderr.isatty() and (total or not sys.stdout.isatty()):
-        from rich import progress as bars
-        from rich.console import Console
+def settings(*, cache: bool = False, **options: Any) -> "Settings":
+    from .._eval.cache import Cache, cached
+    from .._stages.settings import Settings
 
-        columns = (what, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
-        with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-            yield from bar.track(items, total)
-        return
-    due = time.monotonic() + 2
-    for count, item in enumerate(items, 1):
-        yield item
-        if time.monotonic() > due:
-            say(f"{what}: {count}{f' of {total}' if total else ''}")
-            due = time.monotonic() + 10
+    made = Settings.of({"step_timeout": None, **given(**options)})
+    for role in ("judge", "repair"):
+        if cache and options.get(role):
+            setattr(made, role, cached(getattr(made, role), options[role], Cache(CACHE)))
+    return made

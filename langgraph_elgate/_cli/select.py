@@ -1,8 +1,31 @@
 """`elgate select`"""
 
 import json
+from collections import Counter
+from enum import Enum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from . import options as o
+from .output import each_row, progress, say
+
+if TYPE_CHECKING:
+    from .._record import Decision
+
+
+class Only(str, Enum):
+    certified = "certified"
+
+
+def _why_dropped(decision: "Decision") -> str | None:
+    if decision.outcome == "skipped":
+        return "no answer to decide"
+    if decision.outcome == "repair":
+        return "only a repair is certified"
+    if decision.certified and decision.winner is not None:
+        return None
+    return "could not be checked" if decision.support == "unchecked" else "no certificate"
 
 
 def select(
@@ -11,14 +34,31 @@ def select(
     policy: o.Policy = None,
     judge: o.Judge = None,
     repair: o.Repair = None,
+    certifier: o.Certifier = None,
     kind: o.Kind = None,
+    config: o.Config = None,
+    only: Annotated[Only | None, typer.Option(help="Write certified replies as chats, for fine-tuning.")] = None,
+    concurrency: o.Concurrency = 8,
 ) -> None:
     """Print one decision for each row of a pool. No model is called unless you name one."""
     from .._pool import read_pool
-    from .._stages.settings import Settings
 
-    settings = Settings(
-        step_timeout=None, **o.given(evidence=evidence, policy=policy, judge=judge, repair=repair, kind=kind)
+    settings = o.settings(
+        evidence=evidence, policy=policy, judge=judge, repair=repair, certifier=certifier, kind=kind, config=config
     )
-    for row in o.progress(read_pool(pool), "Deciding"):
-        print(json.dumps({"id": row.id, **row.decide(settings).model_dump()}))
+    dropped: Counter[str] = Counter()
+    count = 0
+    for row, decision in progress(
+        each_row(lambda row: row.decide(settings), read_pool(pool), settings, concurrency), "Deciding"
+    ):
+        count += 1
+        if not only:
+            print(json.dumps({"id": row.id, **decision.model_dump()}))
+        elif why := _why_dropped(decision):
+            dropped[why] += 1
+        else:
+            turns = [{"role": "user", "content": row.question}, {"role": "assistant", "content": decision.text}]
+            print(json.dumps({"messages": turns}))
+    if only:
+        reasons = "".join(f"\n  {number}: {why}" for why, number in dropped.most_common())
+        say(f"Wrote {count - dropped.total()} of {count} rows, and dropped {dropped.total()}.{reasons}")

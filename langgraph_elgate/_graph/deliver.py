@@ -6,32 +6,33 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage, BaseMessage, messages_from_dict
 from langchain_core.utils.utils import LC_AUTO_PREFIX
 
-from .._record import Decision, for_clients
+from .._record import for_clients
 from .._stages.jobs import Stage
-from .._stages.models import Reply
+from .._stages.models import Reply, as_reply
 from .._stages.turn import Turn
 from .streaming import is_streamed, replay
 
 
-def returned_reply(turn: Turn) -> Reply | None:
-    """The sample that goes out. `None` when the gate, or a person, wrote the text."""
-    if turn.record.shadow:
+def returned_reply(turn: Turn) -> Reply:
+    """The sample that goes out, or the text that the gate or a person wrote."""
+    record = turn.record
+    if record.shadow:
         return next(filter(None, turn.replies))
-    return None if turn.record.winner is None else turn.replies[turn.record.winner]
+    return (None if record.winner is None else turn.replies[record.winner]) or as_reply(record.text)
 
 
-def stamp(message: BaseMessage, record: Decision) -> None:
-    message.response_metadata = {**message.response_metadata, "elgate": for_clients(record)}
+def stamp(message: BaseMessage, stored: dict[str, Any]) -> None:
+    message.response_metadata = {**message.response_metadata, "elgate": for_clients(stored)}
 
 
-def deliver(record: Decision, reply: Reply | None, config: Any) -> Stage[list[BaseMessage]]:
-    messages: list[BaseMessage] = messages_from_dict(reply["messages"]) if reply else [AIMessage(record.text)]
+def deliver(stored: dict[str, Any], reply: Reply, config: Any) -> Stage[list[BaseMessage]]:
+    messages = messages_from_dict(reply["messages"])
     first = messages[0]
     # Streams tell messages apart by id, which is how the winner reaches them only once.
     # LangChain would replace an id of its own making on the streamed copy.
     if not first.id or first.id.startswith(LC_AUTO_PREFIX):
         first.id = str(uuid4())
-    stamp(first, record)
+    stamp(first, stored)
     if isinstance(first, AIMessage) and is_streamed(config):
         yield [replay(first, config)]
     return messages

@@ -26,6 +26,7 @@ from .._stages.sample import sample
 from .._stages.settings import Settings
 from .._stages.turn import Turn
 from . import durable
+from .audit import share_redaction, store
 from .deliver import deliver, returned_reply
 from .host import HOST, Host
 from .per_run import begin_record
@@ -109,6 +110,7 @@ class Node(Runnable[Any, dict[str, Any]]):
 
     def _run(self, state: dict[str, Any], config: Any, events: list[dict[str, Any]]) -> Stage[dict[str, Any]]:
         began, hosted = time.monotonic(), config["configurable"].get(HOST)
+        share_redaction(self.settings, config)
         host = hosted or self._host(state)
         turn = self._turn(state, config, host)
 
@@ -123,10 +125,11 @@ class Node(Runnable[Any, dict[str, Any]]):
         record.seconds |= {self.stage: took, "total": round(record.seconds.get("total", 0) + took, 6)}
         if self.stage != "gate":
             return write(turn, self.stage)
-        update = {"elgate": record.model_dump(), **CLEARED}
+        stored = yield from store(record, self.settings, config)
+        update = {"elgate": stored, **CLEARED}
         if hosted:
             return {**update, "elgate_reply": returned_reply(turn)}
-        messages = yield from deliver(record, returned_reply(turn), config)
+        messages = yield from deliver(stored, returned_reply(turn), config)
         # A parent gets only the new message: with `operator.add`, it would otherwise hold its history twice.
         nested = "|" in config["configurable"].get("checkpoint_ns", "")
         return {**update, "messages": Overwrite(messages) if nested else messages}

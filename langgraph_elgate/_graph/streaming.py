@@ -18,8 +18,12 @@ def _streams(handler: Any) -> bool:
     return hasattr(handler, "tap_output_aiter")
 
 
+def handlers(config: Any) -> list[Any]:
+    return getattr(config.get("callbacks"), "handlers", [])
+
+
 def is_streamed(config: Any) -> bool:
-    return any(map(_streams, getattr(config.get("callbacks"), "handlers", ())))
+    return any(map(_streams, handlers(config)))
 
 
 def hidden(config: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A chat model that runs in this process."""
 
+import json
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
@@ -54,6 +55,8 @@ class LocalChat(BaseChatModel):
         **kwargs: Any,
     ) -> ChatResult:
         chat = as_chat(messages, kwargs.get("tools"))
+        if (count := getattr(run_manager, "metadata", {}).get("elgate_replies", 0)) in range(1, 10):
+            return ChatResult(generations=[ChatGeneration(message=self._verdict(chat, count))])
         mine: Future[AIMessage] = Future()
         self._waiting.append((chat, mine))
         time.sleep(_GATHER)
@@ -62,6 +65,28 @@ class LocalChat(BaseChatModel):
                 if not mine.done():
                     self._serve([self._waiting.pop(0) for _ in range(min(_BATCH, len(self._waiting)))])
         return ChatResult(generations=[ChatGeneration(message=with_tool_calls(mine.result(), kwargs.get("tools")))])
+
+    def _verdict(self, chat: list[dict[str, str]], count: int) -> AIMessage:
+        """A small model cannot write scores. Its odds on each reply's number serve, for one pass and no decoding."""
+        import torch
+
+        material = chat[-1]["content"].rpartition("\n\n")[0]
+        asked = [{"role": "user", "content": f"{material}\n\nWhich reply answers the question correctly?"}]
+        with BUSY, torch.inference_mode():
+            tokenizer, network = load(self.model, "AutoModelForCausalLM")
+            ids = tokenizer.apply_chat_template(asked, add_generation_prompt=True)["input_ids"]
+            ids += tokenizer.encode("The correct one is Reply ", add_special_tokens=False)
+            logits = network(torch.tensor([ids], device=network.device), logits_to_keep=1).logits[0, -1].float()
+            odds = logits[tokenizer.convert_tokens_to_ids([str(i + 1) for i in range(count)])].softmax(0)
+        verdict = json.dumps({"scores": [round(10 * share, 3) for share in odds.tolist()]})
+        return self._message(verdict, len(ids), 1, "stop")
+
+    def _message(self, text: str, read: int, written: int, end: str) -> AIMessage:
+        return AIMessage(
+            text,
+            response_metadata={"model_name": self.model, "finish_reason": end},
+            usage_metadata={"input_tokens": read, "output_tokens": written, "total_tokens": read + written},
+        )
 
     def _serve(self, batch: list[tuple[list[dict[str, str]], Future[AIMessage]]]) -> None:
         try:
@@ -80,21 +105,9 @@ class LocalChat(BaseChatModel):
             stops = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
             prompts = [ids for ids, _ in fitting]
             for row, written in _decode(network, prompts, stops, self.temperature, self.max_tokens) if prompts else ():
-                read, length = len(prompts[row]), len(written)
-                fitting[row][1].set_result(
-                    AIMessage(
-                        tokenizer.decode(written, skip_special_tokens=True).strip(),
-                        response_metadata={
-                            "model_name": self.model,
-                            "finish_reason": "stop" if written[-1] in stops else "length",
-                        },
-                        usage_metadata={
-                            "input_tokens": read,
-                            "output_tokens": length,
-                            "total_tokens": read + length,
-                        },
-                    )
-                )
+                text = tokenizer.decode(written, skip_special_tokens=True).strip()
+                end = "stop" if written[-1] in stops else "length"
+                fitting[row][1].set_result(self._message(text, len(prompts[row]), len(written), end))
         except BaseException as error:
             for _, future in batch:
                 if not future.done():

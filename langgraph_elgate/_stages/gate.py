@@ -49,6 +49,7 @@ def award(record: Decision, winner: Candidate) -> None:
 def _skip(turn: Turn) -> None:
     record = turn.record
     arrived = [i for i, sample in enumerate(record.samples) if sample.note != "failed"]
+    arrived = arrived or [0]
     first = record.samples[arrived[0]]
     if first.note != TOOL_CALL:
         arrived.sort(key=lambda i: not (record.samples[i].text or "").strip())

@@ -25,9 +25,15 @@ class Reply(TypedDict):
 
 
 TOOL_CALL = "tool call"
+PROVIDER_NOTES = (TOOL_CALL, "cut off", "refusal", "an error message", "failed")
+"""Reasons for having no vote that a reply's text may not show."""
 
 
-def load_model(model: Any, argument: str) -> Any:
+def text_reply(text: str) -> Reply:
+    return {"text": text, "messages": [], "tokens": [0, 0], "note": None}
+
+
+def load_model(model: Any, argument: str, **parameters: Any) -> Any:
     """Resolve a `provider:name` string. `local` and `local:NAME` run in this process."""
     if not isinstance(model, str):
         if not (hasattr(model, "invoke") and hasattr(model, "ainvoke")):
@@ -36,19 +42,19 @@ def load_model(model: Any, argument: str) -> Any:
     if model.partition(":")[0] == "local":
         from .._local.chat import DEFAULT_MODEL, LocalChat
 
-        return LocalChat(model=model.partition(":")[2] or DEFAULT_MODEL)
+        return LocalChat(model=model.partition(":")[2] or DEFAULT_MODEL, **parameters)
     try:
         from langchain.chat_models import init_chat_model
     except ImportError:
         raise ImportError(f"{argument}={model!r} needs LangChain: install langgraph-elgate's `agents` extra") from None
     if not model.strip():
         raise ValueError(f'{argument} is empty; write it as "provider:name"')
-    return init_chat_model(model)
+    return init_chat_model(model, **parameters)
 
 
-def chat_model(name: str) -> Any:
+def chat_model(name: str, **parameters: Any) -> Any:
     """The chat model for "provider:name", or for "local" or "local:NAME", which run in this process with no key."""
-    return load_model(name, "name")
+    return load_model(name, "name", **parameters)
 
 
 def model_name(model: Any) -> str:
@@ -114,8 +120,8 @@ def distinct(messages: Sequence[Any], model: Any, index: int) -> list[Any]:
     return [*messages[:-1], last.model_copy(update={"response_metadata": marked})]
 
 
-def call_config(role: str, config: Mapping[str, Any]) -> dict[str, Any]:
-    return {**config, "metadata": {**config.get("metadata", {}), "elgate_role": role}}
+def call_config(role: str, config: Mapping[str, Any], **facts: Any) -> dict[str, Any]:
+    return {**config, "metadata": {**config.get("metadata", {}), "elgate_role": role, **facts}}
 
 
 def model_job(role: str, model: Any, messages: Sequence[Any], config: Mapping[str, Any], index: int = 0) -> Job:

@@ -1,5 +1,7 @@
 """Derives an answer afresh, without sight of the samples, when that could change the result."""
 
+from typing import Any
+
 from .._certificates.paper import TOP
 from .._record import Derivation
 from .certify import certify
@@ -41,17 +43,21 @@ def _next_prompt(turn: Turn) -> str | None:
     return "quote"
 
 
+def material(turn: Turn) -> dict[str, Any]:
+    record = turn.record
+    return {
+        "Earlier message": earlier_turns(turn.messages),
+        "Passage": passage_texts(record.passages[: TOP if record.policy == "paper" else 2 * SHOWN]),
+        "Question": clip(record.question),
+    }
+
+
 def derive_repair(turn: Turn) -> Stage[None]:
     record, setting = turn.record, turn.settings.repair
     model = turn.model if setting is True else setting
     while model is not None and model is not False and (prompt := _next_prompt(turn)):
-        material = {
-            "Earlier message": earlier_turns(turn.messages),
-            "Passage": passage_texts(record.passages[: TOP if record.policy == "paper" else 2 * SHOWN]),
-            "Question": clip(record.question),
-        }
         turn.emit("derive_repair", method=prompt)
-        reply = yield from turn.ask("repair", model, prompt, material, len(record.derivations))
+        reply = yield from turn.ask("repair", model, prompt, material(turn), len(record.derivations))
         if reply is None:
             return
         record.derivations.append(Derivation(text=reply["text"], note=reply["note"]))

@@ -13,7 +13,7 @@ Draw = Callable[[list[Any], int], Job]
 """Makes the job for one sample, from the prompt and the sample's index."""
 
 
-def _prompt(turn: Turn) -> list[Any]:
+def sampling_prompt(turn: Turn) -> list[Any]:
     """The conversation, with the top passages that it lacks put before the question."""
     messages, at = list(turn.messages), last_question(turn.messages)
     if not turn.settings.show_evidence or at is None or not turn.record.passages:
@@ -41,7 +41,7 @@ def _next_wave(turn: Turn, alone_first: bool) -> int:
 
 def sample(turn: Turn, draw: Draw, *, alone_first: bool = False) -> Stage[None]:
     """A failed sample is recorded and the rest decide. If all fail, the model's own error is raised."""
-    prompt = _prompt(turn)
+    prompt = sampling_prompt(turn)
     failures: list[BaseException] = []
     while (wave := _next_wave(turn, alone_first)) and (wave := turn.allowance(wave)):
         for result in (yield from turn.call([draw(prompt, len(turn.replies) + i) for i in range(wave)])):

@@ -1,5 +1,6 @@
 """The gate's options, checked once, when it is built."""
 
+import copy
 import math
 import os
 from collections.abc import Collection, Iterable, Mapping
@@ -11,6 +12,7 @@ from .._answers.vote import Extractor
 from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
 from .._record import Kind, Policy
+from .._redact import Redactor
 from .models import load_model, model_name
 from .prompts import PROMPTS
 
@@ -81,6 +83,7 @@ class Options(TypedDict, total=False):
     step_timeout: float | None
     max_calls: int | None
     max_tokens: int | None
+    redact: Redactor | None
 
 
 @dataclass(repr=False)
@@ -110,6 +113,7 @@ class Settings:
     step_timeout: float | None = 120
     max_calls: int | None = None
     max_tokens: int | None = None
+    redact: Redactor | None = None
     judge_name: str | None = field(default=None, init=False)
 
     @classmethod
@@ -119,6 +123,12 @@ class Settings:
                 near = get_close_matches(name, Options.__annotations__, 1)
                 raise TypeError(f"{name!r} is not an option" + (f"; did you mean {near[0]!r}?" if near else ""))
         return cls(**options)
+
+    def but(self, **changes: Any) -> "Settings":
+        """A copy with some values changed. They are not checked or loaded again."""
+        other = copy.copy(self)
+        vars(other).update(changes)
+        return other
 
     def judge_named(self, name: str | None) -> Any:
         return self.judge if name == self.judge_name else self.judges.get(name or "")
@@ -165,3 +175,4 @@ class Settings:
                 raise ValueError(f"{name} must be a positive number of seconds, or None, not {seconds!r}")
         _function("extractor", self.extractor, "f(reply)")
         _function("certifier", self.certifier, "f(case, candidate)")
+        _function("redact", self.redact, "f(text)")

@@ -1,6 +1,5 @@
 """One turn's working state: the decision so far, and the means to make calls."""
 
-import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,12 +10,11 @@ from .._case import Case
 from .._certificates.derivation import Derived
 from .._evidence.search import Page
 from .._record import Decision, Failure, Sample
+from .._redact import without_keys
 from .jobs import Job, OutOfTime, Stage
-from .models import TOOL_CALL, Reply, model_job
+from .models import TOOL_CALL, Reply, call_config, model_job
 from .prompts import request
 from .settings import Settings
-
-_SECRET = re.compile(r"\b(?:sk|pk|gsk|xai|hf|lsv2)[-_][\w*-]{6,}|(?<=Bearer )\S+|(?<=key=)[^&\s]+|(?<=://)[^/\s]+(?=@)")
 
 
 @dataclass
@@ -60,7 +58,7 @@ class Turn:
 
     def fail(self, stage: str, error: BaseException | str) -> None:
         text = error if isinstance(error, str) else f"{type(error).__name__}: {error}"
-        self.record.errors.append(Failure(stage=stage, message=_SECRET.sub("[hidden]", text[:2000])[:500]))
+        self.record.errors.append(Failure(stage=stage, message=without_keys(text[:2000])[:500]))
 
     def _until(self, role: str) -> float | None:
         now, step = time.monotonic(), self.settings.step_timeout
@@ -114,5 +112,8 @@ class Turn:
         if not self.allowance(1):
             return None
         messages = request(self.settings.prompts[prompt], material)
-        [result] = yield from self.call([model_job(role, model, messages, self.config, index)])
+        config = (
+            call_config(role, self.config, elgate_replies=len(material["Reply"])) if role == "judge" else self.config
+        )
+        [result] = yield from self.call([model_job(role, model, messages, config, index)])
         return None if isinstance(result, BaseException) else result

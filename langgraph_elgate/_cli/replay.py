@@ -1,0 +1,62 @@
+"""`elgate replay`"""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import options as o
+from .output import each_row, progress, say
+
+
+def replay(
+    log: Annotated[Path, typer.Argument(help="Logged decisions, or a trace.")],
+    policy: o.Policy = None,
+    judge: o.Judge = None,
+    certifier: o.Certifier = None,
+    evidence: o.Evidence = None,
+    config: o.Config = None,
+    gold: o.Gold = None,
+    concurrency: o.Concurrency = 8,
+    cache: o.UseCache = True,
+    as_json: o.Json = False,
+) -> None:
+    """Decide logged turns again under another judge or policy, with no sampling, and list what changed."""
+    from .._describe import headline, printable, shorten
+    from .._eval.scoring import Choice, is_right
+    from .._pool import read_pool
+    from .._questions import with_gold
+
+    settings = o.settings(
+        policy=policy, judge=judge, certifier=certifier, evidence=evidence, config=config, cache=cache
+    )
+    rows = with_gold(read_pool(log), gold)
+    counts: Counter[str] = Counter()
+    for row, after in progress(each_row(lambda row: row.decide(settings), rows, settings, concurrency), "Replaying"):
+        if (before := row.logged) is None:
+            raise ValueError(f"{log} is a pool, and has no decisions to replay. Use `elgate select` or `elgate eval`.")
+        counts["decisions"] += 1
+        for error in after.errors:
+            say(f"{row.id}: {error.stage} failed: {shorten(error.message, 200)}")
+        if (before.text, before.outcome, before.support) == (after.text, after.outcome, after.support):
+            continue
+        moved = is_right(Choice.of(after), row) - is_right(Choice.of(before), row)
+        effect = {1: "wrong to right", -1: "right to wrong"}.get(moved)
+        counts.update(["changed", *([effect] if effect else [])])
+        if as_json:
+            sides = {
+                name: d.model_dump(include={"answer", "text", "outcome", "support", "judge", "reason"})
+                for name, d in (("before", before), ("after", after))
+            }
+            print(json.dumps({"id": row.id, "question": row.question, **sides, "effect": effect}))
+        else:
+            note = f"  ({effect})" if effect else ""
+            print(
+                printable(
+                    f"{row.id}: {shorten(row.question, 100)}\n  was {headline(before)}\n  now {headline(after)}{note}"
+                )
+            )
+    effects = "".join(f" {counts[key]} went from {key}." for key in ("wrong to right", "right to wrong") if counts[key])
+    say(f"{counts['changed']} of {counts['decisions']} decisions changed.{effects}")

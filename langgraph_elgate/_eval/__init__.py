@@ -1,0 +1,1 @@
+"""Scores selectors against gold answers. Nothing outside this package reads them."""

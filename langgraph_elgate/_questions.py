@@ -1,0 +1,77 @@
+"""Files of questions, as JSON Lines or CSV."""
+
+import csv
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ._files import InputError, json_lines, lines
+from ._pool import Row, as_row
+
+_COLUMNS = {"questions": "question", "answers": "answer", "context": "documents", "document": "documents"}
+
+
+def _column(cell: str) -> str:
+    name = cell.strip(' \t\u00a0"').lower()
+    return _COLUMNS.get(name, name)
+
+
+def _table(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The header is the first row with a `question` cell, which also shows the delimiter."""
+    text = list(lines(path))
+    heads = (
+        (at, delimiter, names)
+        for at, line in enumerate(text[:20])
+        for delimiter in ",;\t|"
+        if "question" in (names := [_column(cell) for cell in line.rstrip("\r\n").split(delimiter)])
+    )
+    if (head := next(heads, None)) is None:
+        raise InputError(f"{path} has no column named `question`. Add a header row.")
+    at, delimiter, names = head
+    csv.field_size_limit(10**8)
+    reader = csv.reader(text[at + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for cells in reader:
+            line = at + 1 + reader.line_num
+            if any(cell.strip() for cell in cells[len(names) :]):
+                raise InputError(f"{path}:{line}: more cells than columns. Quote any cell that holds {delimiter!r}.")
+            if any(cell.strip() for cell in cells) and list(map(_column, cells)) != names:
+                yield line, {name: cell.strip() for name, cell in zip(names, cells, strict=False) if cell.strip()}
+    except csv.Error as error:
+        raise InputError(f"{path}:{at + 1 + reader.line_num}: {error}. Check the quotes in this row.") from None
+
+
+def read_questions(path: Path) -> list[Row]:
+    """A missing `id` is made from the question, so that it still fits after rows are added or moved."""
+    rows: dict[str, Row] = {}
+    seen: Counter[str] = Counter()
+    for line, data in _table(path) if path.suffix.lower() in (".csv", ".tsv") else json_lines(path):
+        digest = hashlib.sha256(json.dumps([data.get("question"), data.get("documents")]).encode()).hexdigest()[:12]
+        seen[digest] += 1
+        try:
+            row = as_row(data, digest + (f"-{seen[digest]}" if seen[digest] > 1 else ""), needs_replies=False)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{path}:{line}: {error}.") from None
+        if rows.setdefault(str(row.id), row) is not row:
+            raise InputError(f"{path}:{line}: the id {row.id!r} is used twice. Give each question its own.")
+    if not rows:
+        raise InputError(f"{path} holds no questions.")
+    return list(rows.values())
+
+
+def with_gold(rows: Iterable[Row], path: Path | None) -> Iterator[Row]:
+    """Add the gold answers in a file of questions. Rows are matched by question, and among equal ones by id."""
+    known: dict[str, list[Row]] = {}
+    for row in read_questions(path) if path else ():
+        known.setdefault(" ".join(row.question.split()), []).append(row)
+    for row in rows:
+        if alike := known.get(" ".join(row.question.split())):
+            source = next((other for other in alike if str(other.id) == str(row.id)), alike[0])
+            labels = {reply["text"]: label for reply, label in zip(source.replies, source.correct, strict=True)}
+            correct = [labels.get(reply["text"], own) for reply, own in zip(row.replies, row.correct, strict=True)]
+            row = replace(row, gold=source.gold or row.gold, correct=correct)
+        yield row
