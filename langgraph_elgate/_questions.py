@@ -45,15 +45,16 @@ def _table(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         raise InputError(f"{path}:{at + 1 + reader.line_num}: {error}. Check the quotes in this row.") from None
 
 
-def read_questions(path: Path) -> list[Row]:
-    """A missing `id` is made from the question, so that it still fits after rows are added or moved."""
+def read_questions(path: Path, *, by_place: bool = False) -> list[Row]:
+    """A missing `id` is the row's place, or by default is made from the question, and so survives a reordering."""
     rows: dict[str, Row] = {}
     seen: Counter[str] = Counter()
     for line, data in _table(path) if path.suffix.lower() in (".csv", ".tsv") else json_lines(path):
         digest = hashlib.sha256(json.dumps([data.get("question"), data.get("documents")]).encode()).hexdigest()[:12]
         seen[digest] += 1
         try:
-            row = as_row(data, digest + (f"-{seen[digest]}" if seen[digest] > 1 else ""), needs_replies=False)
+            name = len(rows) + 1 if by_place else digest + (f"-{seen[digest]}" if seen[digest] > 1 else "")
+            row = as_row(data, name, needs_replies=False)
         except (ValueError, TypeError) as error:
             raise InputError(f"{path}:{line}: {error}.") from None
         if rows.setdefault(str(row.id), row) is not row:
@@ -66,7 +67,7 @@ def read_questions(path: Path) -> list[Row]:
 def with_gold(rows: Iterable[Row], path: Path | None) -> Iterator[Row]:
     """Add the gold answers in a file of questions. Rows are matched by question, and among equal ones by id."""
     known: dict[str, list[Row]] = {}
-    for row in read_questions(path) if path else ():
+    for row in read_questions(path, by_place=True) if path else ():
         known.setdefault(" ".join(row.question.split()), []).append(row)
     for row in rows:
         if alike := known.get(" ".join(row.question.split())):

@@ -61,6 +61,20 @@ class Claim(Citation):
     missing: list[str] = []
 
 
+class Step(BaseModel):
+    """One step of a reply, scored from 0 to 1 on each channel. A channel that cannot be scored is `None`."""
+
+    text: str
+    logic: float | None = None
+    fact: float | None = None
+    epist: float | None = None
+    info: float | None = None
+    triang: float | None = None
+    adv: float | None = None
+    min: float | None = None
+    contradicted: float | None = None
+
+
 class Certificate(Citation):
     """The result of checking an answer. Supported does not mean true: evidence can be wrong."""
 
@@ -70,6 +84,7 @@ class Certificate(Citation):
     derivation: str | None = None
     operands: list[Operand] = []
     claims: list[Claim] = []
+    steps: list[Step] = []
     strength: float | None = None
 
 

@@ -14,7 +14,7 @@ from ._record import TRACE_FORMAT
 from ._redact import Redactor, redacted, without_keys
 from ._stages.settings import one_of
 
-_FRAME = ("id", "trace_id", "parent_run_id", "dotted_order", "name", "run_type", "start_time", "end_time", "tags")
+_FRAME = ("id", "trace_id", "parent_run_id", "dotted_order", "name", "start_time", "end_time", "tags")
 
 
 def _plain(value: Any) -> Any:
@@ -70,8 +70,10 @@ class JsonlTracer(BaseTracer):
         }
         for hook in self._hooks:
             content = redacted(content, hook)
+        frame = _plain({key: getattr(run, key) for key in _FRAME})
+        frame["run_type"] = "llm" if run.run_type == "chat_model" else run.run_type
         try:
-            append_line(self.path, _plain({key: getattr(run, key) for key in _FRAME}) | content)
+            append_line(self.path, frame | content)
         except OSError as error:
             self.lost += 1
             message = f"A run could not be written to {self.path}: {error.strerror}."

@@ -1,1 +1,38 @@
-def report() -> None: ...
+"""`elgate report`"""
+
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import options as o
+from .output import each_row, progress, say
+
+
+def report(
+    file: o.Pool,
+    output: Annotated[Path, typer.Option("-o", "--output", help="The HTML page to write.")],
+    gold: o.Gold = None,
+    evidence: o.Evidence = None,
+    certifier: o.Certifier = None,
+    config: o.Config = None,
+) -> None:
+    """Draw decisions or a trace as one page. A pool is decided first, with the options given."""
+    from .._pool import read_pool
+    from .._questions import with_gold
+    from .._report import render
+
+    if any(output.resolve() == source.resolve() for source in (file, gold) if source):
+        raise ValueError(f"-o would overwrite {output}. Give the page another name.")
+    settings = o.settings(evidence=evidence, certifier=certifier, config=config)
+    with warnings.catch_warnings(record=True) as caught:
+        rows = list(with_gold(read_pool(file), gold))
+    notes = [str(warning.message).replace(str(file), file.name) for warning in caught]
+    for note in notes:
+        say(note)
+    decided = each_row(lambda row: row.logged or row.decide(settings), rows, settings, 8)
+    page = render(file.name, list(progress(decided, "Reading", len(rows))), notes[:10])
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(page, encoding="utf-8", errors="replace")
+    say(f"Wrote {output}, with {len(rows)} decisions.")

@@ -13,6 +13,7 @@ from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
 from .._record import Kind, Policy
 from .._redact import Redactor
+from .config import read_config
 from .models import load_model, model_name
 from .prompts import PROMPTS
 
@@ -84,6 +85,7 @@ class Options(TypedDict, total=False):
     max_calls: int | None
     max_tokens: int | None
     redact: Redactor | None
+    config: str | os.PathLike[str] | None
 
 
 @dataclass(repr=False)
@@ -122,7 +124,9 @@ class Settings:
             if name not in Options.__annotations__:
                 near = get_close_matches(name, Options.__annotations__, 1)
                 raise TypeError(f"{name!r} is not an option" + (f"; did you mean {near[0]!r}?" if near else ""))
-        return cls(**options)
+        chosen = dict(options)
+        path = chosen.pop("config", None)
+        return cls(**(read_config(path) if path else {}) | chosen)
 
     def but(self, **changes: Any) -> "Settings":
         """A copy with some values changed. They are not checked or loaded again."""

@@ -1,0 +1,52 @@
+import shutil
+
+import pytest
+
+from langgraph_elgate import select
+from tests.helpers import HARBOR, QUESTION, elgate, write_lines
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")]
+HOSTILE = "</script><img src=x onerror=alert(1)><!--"
+
+
+@pytest.fixture
+def opened(tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    def open_report(rows):
+        assert elgate("report", write_lines(tmp_path / "in.jsonl", rows), "-o", tmp_path / "page.html").returncode == 0
+        page.goto((tmp_path / "page.html").as_uri())
+        return page
+
+    with sync_playwright() as playwright:
+        page, faults = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
+        for event in ("pageerror", "dialog", "requestfailed"):
+            page.on(event, lambda fault: faults.append(fault))
+        yield open_report
+        assert not faults
+
+
+def test_markup_stays_text_and_the_proof_is_highlighted(opened, tmp_path):
+    line = {"id": HOSTILE, "question": f"{HOSTILE} {QUESTION}", "answer": "Norwick"}
+    page = opened(
+        [{**line, "candidates": ["Lyle", "Lyle", HOSTILE, "Norwick"], "documents": [f"🚋 {HOSTILE} {HARBOR}"]}]
+    )
+    page.click("summary")
+    assert page.locator("mark.cited").last.inner_text() == "Norwick"
+    assert HOSTILE in page.inner_text("main")
+    assert page.locator("img").count() == 0
+    assert "<img" not in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "100.0%" in page.inner_text("#selectors")
+
+
+def test_ten_thousand_decisions_can_be_filtered_and_searched(opened):
+    kept, overridden = (
+        select(QUESTION, replies, evidence=[HARBOR]).model_dump() for replies in (["Norwick"], ["Lyle", "Norwick"])
+    )
+    page = opened([{"id": f"row-{i}-", **(kept if i % 10 else overridden)} for i in range(10_000)])
+    assert (page.inner_text("#count"), page.locator("details").count()) == ("10,000 of 10,000", 100)
+    page.select_option("#outcome", "override")
+    page.click("#more")
+    assert (page.inner_text("#count"), page.locator("details").count()) == ("1,000 of 10,000", 200)
+    page.fill("#search", "ROW-9990- lyle")
+    assert page.inner_text("#count") == "1 of 10,000"
