@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ._middleware import ELGateMiddleware
     from ._record import Candidate, Certificate, Decision, get_decision
     from ._select import select
+    from ._stages.certifiers import all_of, any_of
     from ._stages.models import chat_model
     from ._trace import JsonlTracer
 
@@ -24,6 +25,8 @@ __all__ = [
     "ELGateMiddleware",
     "JsonlTracer",
     "__version__",
+    "all_of",
+    "any_of",
     "chat_model",
     "create_elgate",
     "get_decision",
@@ -39,6 +42,8 @@ _HOMES = {
     "Decision": "_record",
     "ELGateMiddleware": "_middleware",
     "JsonlTracer": "_trace",
+    "all_of": "_stages.certifiers",
+    "any_of": "_stages.certifiers",
     "chat_model": "_stages.models",
     "create_elgate": "_graph.create",
     "get_decision": "_record",

@@ -103,3 +103,9 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def likeness(texts: Sequence[str]) -> list[float]:
+    """For each text, its mean Jaccard overlap with all of them."""
+    bags = [set(terms(text)) for text in texts]
+    return [sum(len(bag & other) / (len(bag | other) or 1) for other in bags) / len(bags) for bag in bags]

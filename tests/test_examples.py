@@ -14,11 +14,15 @@ EXAMPLES = {
     "tool_agent": ("Calder Transit", "in tool:look_up"),
     "swap_judges": ("Calder Transit", "judge shortest, called 0 times"),
     "ask_a_person": ("Canberra", "a person chose Canberra"),
+    "support_bot": ("Unused passes can be returned within 30 days.", "[kept, supported]"),
+    "finance_agent": ("-22.21%", "-22.22%  [repair, supported]"),
 }
 
 
 def model_that_says(reply):
     def script(request):
+        if request["messages"][0]["content"].startswith("Set up the arithmetic"):
+            return "answer = (44.1 - 56.7) / 56.7 * 100"
         if not request.get("tools") or request["messages"][-1]["role"] == "tool":
             return reply
         tool = request["tools"][0]["function"]

@@ -24,7 +24,9 @@ _LABEL = re.compile(r"\banswer(?:\*\*)?(?: ?[:=]| is\b:?| would be\b)[\s*:]*|答
 _DANGLING = re.compile(r"(?:[,=×(]|\s[-+*/]|\s(?:the|an?|of|to|is|are|and|so|we|by|with|that))\Z")
 _REFUSAL = re.compile(
     r"\b(?:i|we) (?:really |still )?(?:do not|don't|dont) (?:know|have (?:enough|any|that|the|access|info))"
+    # "We cannot refund opened items" is an answer.
     r"|\b(?:i|we)(?: am|'m| are|'re| was)? (?:cannot|can't|can not|could not|couldn't|unable|not able|not sure)\b"
+    r"(?! (?:to )?(?:refund|accept|offer|ship|deliver|exchange|cancel|guarantee|issue|change|take|replace)\b)"
     r"|\b(?:cannot|can't|unable to|impossible to|not possible to) (?:be )?(?:answer|determin|say|tell|confirm)"
     r"|\b(?:no|not enough|insufficient|not sufficient) (?:\w+ )?(?:information|mention|context|data)\b"
     r"|\b(?:context|passages?|text|documents?|evidence|sources?|information)(?: \w+)?"

@@ -42,7 +42,10 @@ def each_row(
     work: Callable[[T], U], rows: Iterable[T], settings: "Settings", concurrency: int
 ) -> Iterator[tuple[T, U]]:
     """Each row with its result, in order and in constant memory. Rows overlap only while they wait for a chat model."""
-    if not any(hasattr(part, "invoke") for part in (settings.judge, settings.repair, settings.certifier)):
+    if not any(
+        hasattr(part, "invoke")
+        for part in (settings.judge, settings.repair, getattr(settings.certifier, "model", None))
+    ):
         yield from ((row, work(row)) for row in rows)
         return
     waiting: deque[Future[tuple[T, U]]] = deque()

@@ -6,7 +6,7 @@ from .._answers.question import Question
 from .._answers.reply import visible
 from .._pool import Row
 from .._record import Decision
-from .._text import terms
+from .._text import likeness
 from .scoring import Choice, is_right, normal
 
 
@@ -30,9 +30,8 @@ def plain_choices(record: Decision) -> list[Choice]:
 
 
 def _most_typical(choices: list[Choice]) -> Choice:
-    bags = [set(terms(choice.answer or "")) for choice in choices]
-    likeness = [sum(len(bag & other) / (len(bag | other) or 1) for other in bags) for bag in bags]
-    return choices[likeness.index(max(likeness))]
+    alike = likeness([choice.answer or "" for choice in choices])
+    return choices[alike.index(max(alike))]
 
 
 def majority(choices: list[Choice], record: Decision) -> Choice:

@@ -1,6 +1,7 @@
 """Ranks one question's passages, and finds answers and figures in them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,8 @@ from .._answers.dates import as_date, dates
 from .._answers.figures import Figure, figures, spelled
 from .._answers.spans import span_key
 from .._record import Passage
-from .._text import STOPWORDS, fold, occurrences, word_spans, words
+from .._text import STOPWORDS, fold, occurrences, terms, word_spans, words
+from .facts import Fact, facts_of
 
 DEPTH = 50
 """Passages kept for a question. A right consensus often has its passage outside the top five."""
@@ -42,6 +44,25 @@ class Page:
     @cached_property
     def figures(self) -> list[Figure]:
         return [*figures(self.text, brackets=True), *spelled(self.text)]
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        return facts_of(self.text)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.passage.title)).union(*(fact.terms for fact in self.facts))
+
+    @cached_property
+    def squeezed(self) -> str:
+        return "".join(self.words)
+
+    @cached_property
+    def switches(self) -> list[tuple[Fact, frozenset[str]]]:
+        """Fields that are true, false or null, each with the stems that no other field affirms."""
+        found = [fact for fact in self.facts if fact.switch]
+        affirmed = Counter(term for fact in self.facts if found and fact.on for term in fact.terms)
+        return [(fact, frozenset(t for t in fact.terms if affirmed[t] == bool(fact.on))) for fact in found]
 
     def find(self, answer: str) -> Iterator[tuple[int, int]]:
         """Each place where the answer stands as whole words. A date may be spelled another way."""

@@ -1,13 +1,19 @@
 """Checks each candidate."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from .._answers.vote import Ballot
 from .._certificates import paper
 from .._certificates.arithmetic import certify_numbers
+from .._certificates.entailment import entail_answers, entail_prose
 from .._certificates.quote import certify_span
-from .._record import Certificate
-from .jobs import Stage, function_job
+from .._local.encoders import ENTAILMENT, entails
+from .._record import Candidate, Certificate
+from .certifiers import Combined, Named
+from .jobs import Job, Stage, function_job
+from .quotations import check_by_quotation
 from .tally import tally
 from .turn import Turn
 
@@ -25,16 +31,19 @@ def _by_paper(turn: Turn, ballot: Ballot) -> list[Certificate]:
 
 
 def _by_default(turn: Turn, ballot: Ballot) -> list[Certificate]:
+    candidates = turn.record.candidates
     if ballot.kind == "number":
         return certify_numbers(ballot.groups, turn.derived, turn.question, turn.pages)
-    consensus = ballot.groups[0].answer.text
-    if not turn.pages or consensus in (None, "yes", "no"):
-        return [_unchecked() for _ in ballot.groups]
+    if not turn.pages or candidates[0].answer in ("yes", "no"):
+        return [_unchecked() for _ in candidates]
+    if ballot.kind == "prose":
+        proofs = [turn.claims_of(candidate.text or "") for candidate in candidates]
+        return proofs if proofs[0].claims else [_unchecked("No reply makes a claim.") for _ in proofs]
     return [
         _unchecked()
         if c.answer in ("yes", "no")
         else certify_span(c.answer or "", turn.question, turn.pages, consensus=c.consensus)
-        for c in turn.record.candidates
+        for c in candidates
     ]
 
 
@@ -46,24 +55,77 @@ def _as_certificate(result: Any) -> Certificate:
     return Certificate(support="supported" if result else "unsupported")
 
 
+def _locally(turn: Turn, check: Callable[[], list[Certificate]]) -> Stage[list[Certificate] | None]:
+    [result] = yield from turn.run([Job("certify", check)])
+    return None if isinstance(result, BaseException) else result
+
+
+def _by_model(turn: Turn, named: Named, asked: list[Candidate]) -> Stage[list[Certificate] | None]:
+    """`None` where this certifier does not apply, or failed. The default then stands in."""
+    kind, question, pages = turn.record.kind, turn.question, turn.pages
+    texts, answers = [c.text or "" for c in asked], [c.answer or "" for c in asked]
+    if named.name == "quotation" and kind == "prose" and pages:
+        return (yield from check_by_quotation(turn, named.model, texts))
+    if named.name == "entailment" and kind != "number" and pages:
+        check = partial(entail_prose, texts) if kind == "prose" else partial(entail_answers, answers)
+        return (
+            yield from _locally(
+                turn, partial(check, question, pages, partial(entails, model=named.model or ENTAILMENT))
+            )
+        )
+    return None
+
+
+def _merged(rule: str, proofs: list[Certificate]) -> Certificate:
+    """The last proof settled it, or else none could. Any "cannot tell" then leaves the answer unchecked."""
+    if proofs[-1].support == ("unsupported" if rule == "all" else "supported"):
+        return proofs[-1]
+    unsure = [proof for proof in proofs if proof.support == "unchecked"]
+    if unsure and (rule == "all" or len(unsure) == len(proofs)):
+        return unsure[0]
+    return max((p for p in proofs if p not in unsure), key=lambda proof: len(proof.model_fields_set))
+
+
+def _check(turn: Turn, ballot: Ballot, certifier: Any, indexes: list[int]) -> Stage[list[Certificate]]:
+    """Proofs for some of the candidates. A model or a user's function is asked about each one once."""
+    candidates = turn.record.candidates
+    if isinstance(certifier, Combined):
+        found: dict[int, list[Certificate]] = {index: [] for index in indexes}
+        settling = "unsupported" if certifier.rule == "all" else "supported"
+        for part in certifier.parts:
+            if left := [i for i in indexes if not found[i] or found[i][-1].support != settling]:
+                for index, proof in zip(left, (yield from _check(turn, ballot, part, left)), strict=True):
+                    found[index].append(proof)
+        return [_merged(certifier.rule, found[index]) for index in indexes]
+    keys = {index: (id(certifier), candidates[index].answer, candidates[index].text) for index in indexes}
+    new = [index for index in indexes if keys[index] not in turn.proofs]
+    proofs = None
+    if new and isinstance(certifier, Named):
+        proofs = yield from _by_model(turn, certifier, [candidates[index] for index in new])
+    elif new and certifier is not None:
+        jobs = [function_job("certify", certifier, turn.case, candidates[index].model_copy()) for index in new]
+        proofs = list(map(_as_certificate, (yield from turn.run(jobs))))
+    turn.proofs.update(zip((keys[index] for index in new), proofs or (), strict=False))
+    own = (_by_paper if turn.settings.policy == "paper" else _by_default)(turn, ballot) if new and not proofs else []
+    return [turn.proofs.get(keys[index]) or own[index] for index in indexes]
+
+
 def certify(turn: Turn) -> Stage[None]:
     """Count the votes, and give each candidate a proof or the lack of one."""
     if turn.nothing_to_decide:
         return
-    known = {(c.answer, c.text): c.proof for c in turn.record.candidates}
-    scores = {(c.answer, c.text): c.score for c in turn.record.candidates}
+    certifier, before = turn.settings.certifier, turn.record.candidates
+    if callable(certifier) or (isinstance(certifier, Named) and turn.record.kind == "prose"):
+        # An earlier node's proofs are in the record.
+        turn.proofs.update({(id(certifier), c.answer, c.text): c.proof for c in before if c.proof})
+    scores = {(c.answer, c.text): c.score for c in before}
     ballot, candidates = tally(turn), turn.record.candidates
     if not candidates:
         return
     if turn.lost_evidence:
         proofs = [_unchecked("The evidence could not be retrieved.") for _ in candidates]
-    elif certifier := turn.settings.certifier:
-        new = [c for c in candidates if not known.get((c.answer, c.text))]
-        results = yield from turn.run([function_job("certify", certifier, turn.case, c.model_copy()) for c in new])
-        known |= {(c.answer, c.text): _as_certificate(result) for c, result in zip(new, results, strict=True)}
-        proofs = [known[c.answer, c.text] or _unchecked() for c in candidates]
     else:
-        proofs = (_by_paper if turn.settings.policy == "paper" else _by_default)(turn, ballot)
+        proofs = yield from _check(turn, ballot, certifier, list(range(len(candidates))))
     for candidate, proof in zip(candidates, proofs, strict=True):
         candidate.proof, candidate.score = proof, scores.get((candidate.answer, candidate.text))
     turn.emit("certify", candidates=len(candidates), support=candidates[0].support)

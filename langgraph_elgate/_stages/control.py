@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from .._answers.claims import content
+from .._answers.reply import visible
 from .._describe import label
 from .._record import Decision
-from .._text import fold
-from .gate import award
+from .._text import fold, words
+from .gate import award, stated_with_proof
 from .turn import Turn
 
 
@@ -51,9 +53,34 @@ def _ask_person(record: Decision, ask: Callable[[dict[str, Any]], Any], message:
         record.reason = "The consensus had no certificate, and a person wrote the reply."
 
 
+def _check_the_rest(turn: Turn) -> None:
+    """A short answer's certificate says nothing of the prose around it, and a cut-off reply has none at all."""
+    record = turn.record
+    computed = record.kind == "number" and not (record.proof and record.proof.quote)
+    if record.winner is None or record.kind == "prose" or computed or turn.nothing_to_decide:
+        return
+
+    def is_sound(index: int) -> bool:
+        text = record.samples[index].text or ""
+        bare = set(content(visible(text) or "")) <= set(words(record.answer or ""))
+        return bare or all(claim.supported for claim in turn.claims_of(text).claims)
+
+    group = next((c for c in record.candidates if record.winner in c.samples), None)
+    if (sound := next(filter(is_sound, group.samples if group else [record.winner]), None)) is not None:
+        record.winner, record.text = sound, record.samples[sound].text or ""
+    elif group and group.certified:
+        record.winner, record.text = None, stated_with_proof(group)
+        record.reason += " Its replies also make unsupported claims, so only the answer is given."
+    else:
+        record.support, record.proof = "unsupported", turn.claims_of(record.text)
+        record.reason += " The reply makes a claim that the evidence lacks."
+
+
 def settle(turn: Turn, ask: Callable[[dict[str, Any]], Any]) -> None:
     """An `unchecked` answer always goes through. In shadow, no person is asked."""
     record, settings = turn.record, turn.settings
+    if settings.on_uncertified != "keep" and turn.pages and not settings.certifier and not turn.structured:
+        _check_the_rest(turn)
     if record.support != "unsupported":
         return
     if settings.on_uncertified == "abstain":

@@ -9,7 +9,7 @@ from .models import TOOL_CALL, Reply
 from .turn import Turn
 
 
-def _repair_text(candidate: Candidate) -> str:
+def stated_with_proof(candidate: Candidate) -> str:
     proof = candidate.proof
     if candidate.answer is None or proof is None:
         return visible(candidate.text or "") or ""
@@ -24,6 +24,8 @@ def _reason(record: Decision, winner: Candidate) -> str:
     consensus = record.candidates[0]
     voters = sum(candidate.votes for candidate in record.candidates)
     lead = f"The consensus, {label(consensus)} ({consensus.votes} of {voters} votes),"
+    if record.kind == "prose" and consensus.votes == 1:
+        lead = f"The consensus, {label(consensus)} (the best backed of {voters} replies),"
     if record.outcome == "override":
         return f"{lead} has no certificate, and {label(winner)} has one"
     if record.outcome == "repair":
@@ -43,7 +45,7 @@ def award(record: Decision, winner: Candidate) -> None:
     record.answer, record.unit, record.proof = winner.answer, winner.unit, winner.proof
     record.support, record.certified = winner.support, winner.certified
     record.winner = None if record.outcome == "repair" else winner.samples[0]
-    record.text = (winner.text or "") if record.winner is not None else _repair_text(winner)
+    record.text = (winner.text or "") if record.winner is not None else stated_with_proof(winner)
 
 
 def _skip(turn: Turn) -> None:

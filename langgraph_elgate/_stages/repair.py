@@ -1,8 +1,11 @@
-"""Derives an answer afresh, without sight of the samples, when that could change the result."""
+"""Derives or quotes an answer afresh, or rewrites the best prose, when that could change the result."""
 
 from typing import Any
 
+from .._answers.numbers import only_figure
+from .._answers.reply import visible
 from .._certificates.paper import TOP
+from .._certificates.slips import is_hard
 from .._record import Derivation
 from .certify import certify
 from .conversation import earlier_turns
@@ -22,6 +25,9 @@ def _worth_deriving(turn: Turn) -> bool:
     if record.policy == "paper" or turn.settings.on_uncertified != "keep":
         return True
     consensus, *others = record.candidates
+    figure = only_figure(consensus.answer or "")
+    if figure and (turn.pages or is_hard(figure)) and not any(d.answer for d in record.derivations):
+        return True  # However many samples agree, they may all have slipped.
     return left > consensus.votes or any(
         other.votes + len(other.derivations) + left + bool(other.votes) > consensus.votes for other in others
     )
@@ -36,20 +42,26 @@ def _next_prompt(turn: Turn) -> str | None:
         return None
     if record.policy == "default" and challengers(record):
         return None
-    if record.kind == "number" and (not turn.pages or turn.question.wants_computation):
+    computed = turn.question.wants_computation or record.candidates[0].support == "unchecked" or any(turn.derived)
+    if record.kind == "number" and (not turn.pages or computed):
         return "derive" if _worth_deriving(turn) else None
     if record.calls["repair"] or record.candidates[0].support == "unchecked" or not turn.pages or turn.structured:
         return None
-    return "quote"
+    return "rewrite" if record.kind == "prose" else "quote"
 
 
 def material(turn: Turn) -> dict[str, Any]:
     record = turn.record
-    return {
+    shown: dict[str, Any] = {
         "Earlier message": earlier_turns(turn.messages),
         "Passage": passage_texts(record.passages[: TOP if record.policy == "paper" else 2 * SHOWN]),
         "Question": clip(record.question),
     }
+    if record.kind == "prose":
+        best = record.candidates[0]
+        shown["Draft"] = clip(visible(best.text or "") or "")
+        shown["Unsupported claim"] = [c.text for c in best.proof.claims if not c.supported] if best.proof else []
+    return shown
 
 
 def derive_repair(turn: Turn) -> Stage[None]:

@@ -13,6 +13,7 @@ from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
 from .._record import Kind, Policy
 from .._redact import Redactor
+from .certifiers import as_certifier
 from .config import read_config
 from .models import load_model, model_name
 from .prompts import PROMPTS
@@ -140,6 +141,7 @@ class Settings:
     def __post_init__(self) -> None:
         self._check()
         self.prompts = {**PROMPTS, **(self.prompts or {})}
+        self.certifier = as_certifier(self.certifier)
         self.evidence = _evidence(self.evidence)
         self.judges = {name: _judge(judge, f"judges[{name!r}]") for name, judge in (self.judges or {}).items()}
         if isinstance(self.judge, str) and self.judge in self.judges:
@@ -178,5 +180,4 @@ class Settings:
             if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < 1e6):
                 raise ValueError(f"{name} must be a positive number of seconds, or None, not {seconds!r}")
         _function("extractor", self.extractor, "f(reply)")
-        _function("certifier", self.certifier, "f(case, candidate)")
         _function("redact", self.redact, "f(text)")

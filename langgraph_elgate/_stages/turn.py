@@ -8,8 +8,9 @@ from typing import Any
 from .._answers.question import Question
 from .._case import Case
 from .._certificates.derivation import Derived
+from .._certificates.prose import certify_prose
 from .._evidence.search import Page
-from .._record import Decision, Failure, Sample
+from .._record import Certificate, Decision, Failure, Sample
 from .._redact import without_keys
 from .jobs import Job, OutOfTime, Stage
 from .models import TOOL_CALL, Reply, call_config, model_job
@@ -33,6 +34,8 @@ class Turn:
     pages: list[Page] = field(default_factory=list)
     derived: list[Derived | None] = field(default_factory=list)
     structured: bool = False
+    proofs: dict[tuple[Any, ...], Certificate] = field(default_factory=dict)
+    _claims: dict[str, Certificate] = field(default_factory=dict)
 
     @classmethod
     def begin(cls, settings: Settings, record: Decision) -> "Turn":
@@ -50,6 +53,12 @@ class Turn:
     def nothing_to_decide(self) -> bool:
         first = next(filter(None, self.replies), None)
         return self.question.is_small_talk or bool(first and first["note"] == TOOL_CALL)
+
+    def claims_of(self, text: str) -> Certificate:
+        """A reply's claims, checked against the evidence with no model."""
+        if text not in self._claims:
+            self._claims[text] = certify_prose(text, self.question, self.pages)
+        return self._claims[text]
 
     def add(self, reply: Reply | None) -> None:
         """Take in a sample, or `None` for one that failed."""

@@ -1,0 +1,60 @@
+"""What a passage asserts, sentence by sentence, or for JSON field by field."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from .._text import sentence_spans, terms
+
+_FIELD = re.compile(
+    r"""(?P<q>["'])(?P<key>[^"'\n]{1,80})(?P=q)\s*:\s*(?P<value>"(?:[^"\\]|\\.)*"|'[^'\n]*'|[-\w.+]+)?"""
+    r'''|"(?P<item>(?:[^"\\]|\\.)*)"'''
+)
+_IS_RECORD = re.compile(r"""[\[{\s]+["'][^"'\n]+["']\s*:""")
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[ntr]")
+_SWITCHES = {"true": True, "yes": True, "false": False, "no": False, "null": None, "none": None}
+NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|without|lacks?|lacking|neither|nor|unavailable)\b|n['’]t\b", re.I)
+
+
+@dataclass
+class Fact:
+    """`start:end` of its passage. A field that is true, false or null has its name in `switch`."""
+
+    text: str
+    start: int
+    end: int
+    switch: str | None = None
+    on: bool | None = True
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else " ", text)
+
+
+def _fields(text: str) -> Iterator[Fact]:
+    for match in _FIELD.finditer(text):
+        key, value = _HUMP.sub(" ", match["key"] or ""), match["value"] or match["item"] or ""
+        if key and (word := value.strip("\"'").lower()) in _SWITCHES:
+            yield Fact(key, *match.span(), switch=key, on=_SWITCHES[word])
+        elif len(value) < 200:
+            yield Fact(_unescaped(f"{key}: {value}"), *match.span())
+        else:
+            at = match.start("value" if key else "item")
+            for start, end in sentence_spans(value):
+                yield Fact(_unescaped(f"{key}: {value[start:end]}"), at + start, at + end)
+
+
+def is_record(text: str) -> bool:
+    return bool(_IS_RECORD.match(text))
+
+
+def facts_of(text: str) -> list[Fact]:
+    if is_record(text):
+        return list(_fields(text))
+    return [Fact(text[start:end], start, end) for start, end in sentence_spans(text)]

@@ -1,0 +1,91 @@
+"""Small encoders: entailment, relevance and extractive reading. Each batches its work."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+
+from .loading import BUSY, load
+
+ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+READER = "deepset/roberta-base-squad2"
+
+Pair = tuple[str, str]
+
+_BATCH, _TOKENS, _LONGEST_SPAN = 8, 384, 16
+_seen: LRUCache[tuple[Any, ...], Any] = LRUCache(20_000)
+
+
+class Verdict(NamedTuple):
+    entailed: float
+    contradicted: float
+
+
+Entails = Callable[[Sequence[Pair]], list[Verdict]]
+"""Takes (premise, hypothesis) pairs."""
+
+
+class Reading(NamedTuple):
+    """`start:end` of a passage. `margin` is the log-odds of this span over the passage having no answer."""
+
+    start: int
+    end: int
+    margin: float
+
+
+def _each(name: str, head: str, pairs: Sequence[Pair], read: Callable[[Any, Any, Any], Iterator[Any]]) -> list[Any]:
+    """Pairs of like length share a batch, so that little is padding. A turn checks the same pair more than once."""
+    import torch
+
+    with BUSY, torch.inference_mode():
+        results = {pair: _seen.get((name, head, pair)) for pair in pairs}
+        new = sorted((pair for pair, result in results.items() if result is None), key=lambda p: len(p[0]) + len(p[1]))
+        for at in range(0, len(new), _BATCH):
+            tokenizer, network = load(name, head)
+            batch = new[at : at + _BATCH]
+            sides = ([pair[side].encode(errors="replace").decode() for pair in batch] for side in (0, 1))
+            tokens = tokenizer(*sides, padding=True, truncation=True, max_length=_TOKENS, return_tensors="pt")
+            for pair, result in zip(
+                batch, read(tokens, network(**tokens.to(network.device)), network.config), strict=True
+            ):
+                results[pair] = _seen[name, head, pair] = result
+    return [results[pair] for pair in pairs]
+
+
+def entails(pairs: Sequence[Pair], model: str = ENTAILMENT) -> list[Verdict]:
+    def read(tokens: Any, output: Any, config: Any) -> Iterator[Verdict]:
+        labels = [str(config.id2label[index]).lower() for index in range(config.num_labels)]
+        if "entailment" not in labels:
+            raise ValueError(f"{model} is not an entailment model: its labels are {labels}")
+        for row in output.logits.float().softmax(-1).tolist():
+            shares = dict(zip(labels, row, strict=True))
+            yield Verdict(shares["entailment"], shares.get("contradiction", 0.0))
+
+    return _each(model, "AutoModelForSequenceClassification", pairs, read)
+
+
+def relevance(pairs: Sequence[Pair], model: str = CROSS_ENCODER) -> list[float]:
+    """Takes (query, text) pairs."""
+    return _each(
+        model, "AutoModelForSequenceClassification", pairs, lambda _, output, __: iter(output.logits[:, -1].tolist())
+    )
+
+
+def read_spans(pairs: Sequence[Pair], model: str = READER, keep: int = 20) -> list[list[Reading]]:
+    """For each (question, passage), the likeliest answers, best first."""
+
+    def read(tokens: Any, output: Any, config: Any) -> Iterator[list[Reading]]:
+        for row, (starts, ends) in enumerate(zip(output.start_logits.float(), output.end_logits.float(), strict=True)):
+            inside = [at for at, side in enumerate(tokens.sequence_ids(row)) if side == 1]
+            offsets = [tokens.encodings[row].offsets[at] for at in inside]
+            scores = starts[inside, None] + ends[None, inside] - starts[0] - ends[0]
+            allowed = scores.new_ones(scores.shape).triu().tril(_LONGEST_SPAN).bool()
+            best = scores.masked_fill(~allowed, -1e4).flatten().topk(min(keep, len(inside)))
+            spans = (divmod(index, len(inside)) for index in best.indices.tolist())
+            yield [
+                Reading(offsets[a][0], offsets[b][1], margin)
+                for (a, b), margin in zip(spans, best.values.tolist(), strict=True)
+            ]
+
+    return _each(model, "AutoModelForQuestionAnswering", pairs, read)

@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+from langgraph_elgate import get_decision, select
+from tests.helpers import ASK, HARBOR, gated, scripted
+
+POLICY = (
+    "Unopened items can be returned within 30 days of delivery. "
+    "Refunds go to the original card and take 5 business days."
+)
+QUESTION = "Can I return an unopened kettle, and how do I get my money?"
+GOOD = "You can return it within 30 days of delivery. The refund goes to your original card."
+BAD = "You can return it within 30 days of delivery. A courier collects it free of charge."
+CHAT = {"messages": [("user", QUESTION)]}
+RECORD = json.dumps(
+    {"name": "Cafe Luna", "state": "CA", "hours": "9:0-17:0", "OutdoorSeating": True, "WiFi": "no", "Music": None}
+)
+
+
+def proof(reply, evidence=POLICY):
+    return select(QUESTION, [reply], evidence=[evidence], kind="prose").proof
+
+
+def test_greetings_offers_and_markers_are_not_claims_and_each_claim_has_its_place():
+    reply = (
+        "Hi Dana! Thanks for reaching out.\n1. Return it within thirty days [1].\n"
+        "- Refunds take 5 business days.\nLet me know if you need anything else!"
+    )
+    claims = proof(reply).claims
+    assert [reply[c.reply_start : c.reply_end] for c in claims] == [
+        "Return it within thirty days [1].",
+        "Refunds take 5 business days.",
+    ]
+    assert [POLICY[c.start : c.end][:7] for c in claims if c.supported] == ["Unopene", "Refunds"]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Refunds take 7 business days.",
+        "Refunds take two business days.",
+        "Refunds take 30 business days.",
+        "Refunds go to the original Visa card.",
+        "Items can be returned until 3 March 2025.",
+        "Unopened items cannot be returned.",
+        "Shipping is free.",
+        "I cannot say for sure, but you get a bonus voucher.",
+    ],
+)
+def test_one_bad_claim_voids_the_reply(claim):
+    assert [c.supported for c in proof(f"{GOOD} {claim}").claims] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("claim", "held"),
+    [
+        ("Cafe Luna in California has outdoor seating.", True),
+        ("Its hours are 9 am to 5 pm.", True),
+        ("Cafe Luna has no WiFi.", True),
+        ("Its hours are 9 am to 6 pm.", False),
+        ("Cafe Luna has WiFi.", False),
+        ("Cafe Luna has no outdoor seating.", False),
+        ("Cafe Luna has no music.", False),
+    ],
+)
+def test_a_json_record_is_evidence(claim, held):
+    assert (proof(claim, RECORD).support == "supported") == held
+
+
+@pytest.mark.parametrize(
+    "empty", ["", "I cannot answer that.", "Happy to help! Let me know if you need anything else."]
+)
+def test_saying_nothing_never_wins(empty):
+    assert select(QUESTION, [empty, empty, BAD], evidence=[POLICY]).winner == 2
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "outcome", "text"), [(GOOD, "repair", GOOD), ("You get cash in any store.", "kept", BAD)]
+)
+def test_the_repair_rewrites_the_best_reply_and_needs_a_certificate(way, rewrite, outcome, text):
+    repair = scripted(rewrite)
+    state = gated(way, scripted(BAD), n=2, evidence=[POLICY], repair=repair).invoke(CHAT)
+    assert (get_decision(state).outcome, state["messages"][-1].text) == (outcome, text)
+    assert 'Unsupported claim 1: "A courier collects' in repair.prompts[0][-1].text
+
+
+@pytest.mark.parametrize(
+    ("ask", "reply"),
+    [
+        (CHAT, BAD),
+        (CHAT, "A courier collects it free of charge, and"),
+        (ASK, "The answer is Norwick. A courier drives you there free."),
+    ],
+)
+def test_with_abstain_no_unsupported_claim_reaches_the_user(way, ask, reply):
+    graph = gated(way, scripted(reply), evidence=[POLICY, HARBOR], on_uncertified="abstain", repair=False)
+    assert "courier" not in graph.invoke(ask)["messages"][-1].text
+
+
+@pytest.mark.parametrize(
+    ("quotation", "held"),
+    [
+        ("refunds go to the original card", True),
+        ("Money is refunded to your card", False),
+        ("within 30 days", False),
+        (None, False),
+    ],
+)
+def test_a_chat_models_support_needs_a_real_quotation(quotation, held):
+    checker = scripted(json.dumps({"1": quotation}))
+    replies = ["Your money lands back on the card.", "Your money lands back on the card. Thanks!"]
+    decision = select(QUESTION, replies, evidence=[POLICY], certifier=checker)
+    assert (decision.certified, decision.calls["certify"], decision.proof.method) == (held, 1, "quotation")
+
+
+def test_when_the_chat_model_fails_the_default_stands_in():
+    decision = select(QUESTION, [BAD, GOOD], evidence=[POLICY], certifier=scripted("no idea"))
+    assert (decision.winner, decision.proof.method, decision.errors[0].stage) == (1, "claims", "certify")
