@@ -27,6 +27,7 @@ STOPWORDS = frozenset(
     whose why will with within would you your yours""".split()
 )
 
+NAME = re.compile(r"[A-ZÀ-Þ][\w'’-]*(?: [A-ZÀ-Þ\d][\w'’-]*)*")
 _BREAK = re.compile(r"[.!?]+[\"”’')*]*[ \t]+(?=[^\sa-z])|[。！？]|\n")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Vol|vs?|Inc|Ltd|Co|Rd|Ave|Ste|e\.g|i\.e|approx"

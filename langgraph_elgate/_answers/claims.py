@@ -22,7 +22,7 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_ITSELF = re.compile(
-    r"\b(?:answer (?:the|this|your) question|provide an? (?:\w+ ){0,2}(?:answer|explanation))(?:[a-z ]*)\W*$",
+    r"\b(?:answer (?:the|this|your) question|provide an? (?:\w+ ){0,2}(?:answer|explanation))[a-z ]{0,60}\W*$",
     re.IGNORECASE,
 )
 FILLER = frozenset(
@@ -40,7 +40,8 @@ FILLER = frozenset(
     another others every still even enough possible impossible necessary further clarify clarification infer
     involve associate relate depend vary variety ensure allow offer feature locate option method process factor
     type thing something someone people person one made known called mean consider especially primarily mainly
-    potentially directly easily properly around among along across throughout start begin try keep look find found""".split()
+    potentially directly easily properly around among along across throughout start begin try keep look find
+    found""".split()
 )
 """Words that hold a reply together and assert nothing."""
 

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from .._record import Kind
 from .._text import contains, fold, sentences, words
 from .dates import as_date
 from .figures import Figure, plain, same_figure, without_latex
+from .latex import LONGEST, formula_key
 from .numbers import find_figure, only_figure
 from .question import Question
 from .reply import MAX_REPLY, is_cut_off, is_refusal, json_object, stated, visible
@@ -21,7 +23,11 @@ _YES_NO = re.compile(
 )
 _BOUND = re.compile(r"(?:(?:more|less|fewer) than|at (?:least|most)|over|under|up to) \$?\d", re.I)
 _YES = ("yes", "true", "是")
-_MATH = re.compile(r"\\[a-z]|[\^√π]|\d[a-z]\b.*[-+]|[-+] ?\d*[a-z]\b|^[-+(\[{\d\s.,/*\])}]+$|^\d+(?:_\d+|[a-z])$")
+_MATH = re.compile(
+    r"\\[a-z]|[\^√π]|\d[a-z]\b.*[-+]|[-+] ?\d*[a-z]\b|\b[a-z] ?[-+*/] ?[\d(]|sqrt"
+    r"|^[-+(\[{\d\s.,/*\])}]+$|^\d+(?:_\d+|[a-z])$"
+)
+_CLOSING_MATH = re.compile(r"(?<=\s)(?:\$([^$\n]{1,200})\$|\\\((.{1,200})\\\))\.?\Z")
 
 
 @dataclass(frozen=True)
@@ -101,10 +107,19 @@ def _yes_no(reply: _Reply, question: Question) -> Answer | None:
 
 
 def _formula(reply: _Reply) -> Answer | None:
-    text = without_latex(reply.part).strip("$ .\n")
-    if len(text) > 300 or not _MATH.search(text) or re.search(r"(?<![\\{a-z])[a-z]{4}", text, re.I):
+    """A formula that cannot be read still groups with those that are written the same."""
+    written = re.sub(r"^\\[(\[]|\\[)\]]$", "", reply.part.strip("$ .\n")).strip()
+    if not reply.stated and (closing := _CLOSING_MATH.search(reply.part[-210:])):
+        written = (closing[1] or closing[2]).strip()
+    text = without_latex(written)
+    if len(text) > LONGEST or not _MATH.search(text) or re.search(r"(?<![\\{a-z])(?!sqrt)[a-z]{4}", text, re.I):
         return None
-    return Answer(reply.part.strip("$ .\n"), "".join(text.split()))
+    key = formula_key(written)
+    if isinstance(key, tuple) and key[0] == "=" and not re.search(r"(?<![\\a-z])[a-z]\b", written):
+        key = formula_key(written := written.rpartition("=")[2].strip())
+    if isinstance(key, Fraction):
+        return number(Figure(key))
+    return None if key is None and "=" in text else Answer(written, key or "".join(text.split()))
 
 
 def _kind_of(reply: _Reply, question: Question, has_evidence: bool) -> Kind:
@@ -160,7 +175,7 @@ def _read(reply: _Reply, kind: Kind, question: Question) -> Answer | None:
         return Answer(None, " ".join(fold(reply.body).split()))
     if kind == "number":
         figure = only_figure(reply.part)
-        if not figure and "=" not in reply.part and (formula := _formula(reply)):
+        if not figure and (formula := _formula(reply)):
             return formula
         figure = figure or find_figure(reply.part, question, stated=reply.stated)
         return number(figure) if figure else None
@@ -223,6 +238,11 @@ def count_votes(
     replies = {text: reply for text, reply in unwrapped.items() if isinstance(reply, _Reply)}
     kind = kind or _usual_kind([replies[text] for text in texts if text in replies], question, has_evidence)
     answers = {text: _read(reply, kind, question) for text, reply in replies.items()}
+    if kind == "number" and 2 * sum(reply.stated for reply in replies.values()) > len(replies):
+        # Where the others mark their answer, long working that just stops has run out of tokens.
+        unwrapped |= {
+            t: "cut off" for t, r in replies.items() if not r.stated and len(r.body) > 1000 and not r.body.endswith(".")
+        }
     if extractor and kind != "prose":
         answers = {text: answer or _span(replies[text].part) for text, answer in answers.items()}
     if kind == "span":

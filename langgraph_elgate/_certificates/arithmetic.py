@@ -11,7 +11,7 @@ from .lookup import is_computable, quoted
 from .slips import slipped_from
 
 # In tenths of a vote. Samples and derivations err in different ways, so agreement between them counts for more.
-_VOTE, _DOUBTFUL, _ODD, _BOTH, _TIE = 10, 6, 0, 1, 0
+_VOTE, _DOUBTFUL, _BOTH = 10, 6, 1
 
 
 def _refused(method: str, note: str) -> Certificate:
@@ -31,13 +31,11 @@ def _by_lookup(groups: Sequence[Group], question: Question, pages: Sequence[Page
 
 
 def _weight(derived: Derived, groups: Sequence[Group]) -> int:
-    """Most derivations that skip a quantity are wrong, as are nearly all whose result is unlike every sample's."""
-    sampled = [group.answer.figure.value for group in groups if group.samples and group.answer.figure]
-    negative = derived.value < 0 and all(value >= 0 for value in sampled)
-    fractional = derived.value.denominator > 1 and all(value.denominator == 1 for value in sampled)
-    if (negative or fractional) and not derived.from_evidence:
-        return _ODD
-    return _VOTE if derived.complete else _DOUBTFUL
+    """Most derivations that skip a quantity are wrong, as are most whose result is unlike most samples'."""
+    sampled = [group.answer.figure.value for group in groups if group.answer.figure for _ in group.samples]
+    negative = derived.value < 0 and 2 * sum(value < 0 for value in sampled) < len(sampled)
+    fractional = derived.value.denominator > 1 and 2 * sum(v.denominator > 1 for v in sampled) < len(sampled)
+    return _VOTE if derived.from_evidence or (derived.complete and not negative and not fractional) else _DOUBTFUL
 
 
 def _votes(groups: Sequence[Group], backing: Sequence[Sequence[Derived]]) -> list[int]:
@@ -53,20 +51,19 @@ def _votes(groups: Sequence[Group], backing: Sequence[Sequence[Derived]]) -> lis
 def certify_numbers(
     groups: Sequence[Group], derived: Sequence[Derived | None], question: Question, pages: Sequence[Page]
 ) -> list[Certificate]:
-    """One agreeing derivation certifies the consensus. Any other answer must win the joint vote."""
+    """One agreeing derivation certifies a consensus that leads. Any other answer must win the joint vote."""
     backing = [[found for index in group.derivations if (found := derived[index])] for group in groups]
     looked_up = _by_lookup(groups, question, pages)
     if not any(backing):
         return looked_up
     votes = _votes(groups, backing)
     totals = [
-        _VOTE * count
-        + sum(_weight(each, groups) for each in backers)
-        + (_BOTH if count and backers else 0)
-        + (_TIE if backers else 0)
+        _VOTE * count + sum(_weight(each, groups) for each in backers) + _BOTH * bool(count and backers)
         for count, backers in zip(votes, backing, strict=True)
     ]
-    winner = 0 if backing[0] else totals.index(max(totals))
+    # A consensus that only came first among equals has no more claim than they have.
+    leads = all(len(groups[0].samples) > len(group.samples) for group in groups[1:])
+    winner = 0 if backing[0] and leads else totals.index(max(totals))
     proofs = [
         backers[0].certificate()
         if backers and index == winner and votes[index] + len(backers) >= 2

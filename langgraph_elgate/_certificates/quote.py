@@ -1,23 +1,72 @@
-"""The certificate for a short answer: the evidence says it, in whole words."""
+"""The certificate for a short answer: the evidence says it, in whole words, where the question leads."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
+from .._answers.dates import MONTHS
 from .._answers.question import Question
 from .._answers.spans import span_key
+from .._evidence.chain import Chain, subject
 from .._evidence.search import Page
 from .._record import Certificate
-from .._text import STOPWORDS, contains
+from .._text import STOPWORDS, contains, terms
+from .comparison import compare
+
+_ONLY_A_DATE = re.compile(r"(?:\d+ )?(?:[A-Za-z]{3,9} (?=\d+, )|(?<=\d )[A-Za-z]{3,9} )?(?:\d+, )?\d{4}")
+_A_TIME = re.compile(
+    rf"\d|day\b|\b(?:{'|'.join(MONTHS)}|spring|summer|autumn|fall|winter|easter|christmas|noon|night|midnight|dawn"
+    r"|dusk|morning|evening|tomorrow|war|age|era|period|dynasty|century|week|year|eve)\b",
+    re.IGNORECASE,
+)
 
 
-def certify_span(answer: str, question: Question, pages: Sequence[Page], *, consensus: bool) -> Certificate:
+def _refused(note: str) -> Certificate:
+    return Certificate(support="unsupported", method="quote", note=note)
+
+
+def _places(answer: str, pages: Sequence[Page]) -> Iterator[tuple[Page, int, int, bool]]:
+    for page in pages:
+        yield from ((page, start, end, False) for start, end in page.find(answer))
     key = span_key(answer)
-    if consensus or not STOPWORDS.issuperset(key) or answer.isupper():
-        for page in pages:
-            for start, end in page.find(answer):
-                return Certificate(method="quote", **page.cite(start, end))
-        for page in pages:
-            if contains(page.title_words, key):
-                title = page.passage.title
-                place = {**page.cite(0, 0), "start": 0, "end": len(title), "quote": title}
-                return Certificate(method="quote", in_title=True, **place)
-    return Certificate(support="unsupported", method="quote", note="The evidence does not contain it.")
+    yield from ((page, 0, len(page.passage.title), True) for page in pages if contains(page.title_words, key))
+
+
+def _wrong_kind(answer: str, question: Question) -> bool:
+    """A date for "who" or "where", or a name for "when"."""
+    if question.words[:1] in (["who"], ["where"]):
+        return bool(_ONLY_A_DATE.fullmatch(answer))
+    return question.wants_time and answer.istitle() and not _A_TIME.search(answer)
+
+
+def _objection(answer: str, question: Question, consensus: bool) -> str | None:
+    """Why no quotation could support this answer."""
+    key = span_key(answer)
+    if not consensus and STOPWORDS.issuperset(key) and not answer.isupper():
+        return "Such common words are in any passage."
+    if question.is_choice:
+        return None
+    if len(key) > 1 and contains(question.words, key) if consensus else set() < set(terms(answer)) <= question.terms:
+        return "It only repeats the question."
+    return "It is not the kind of answer that the question asks for." if _wrong_kind(answer, question) else None
+
+
+def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
+    if answer in ("yes", "no"):
+        return Certificate(support="unchecked", method="none")
+    if note := _objection(answer, chain.question, consensus):
+        return _refused(note)
+    for page, start, end, in_title in _places(answer, chain.pages):
+        if consensus or chain.reaches(page, start):
+            title = {"start": 0, "end": end, "quote": page.passage.title, "in_title": True} if in_title else {}
+            return Certificate(method="quote", **page.cite(start, end) | title)
+        note = "The evidence has it only in passages that the question does not lead to."
+    return _refused(note or "The evidence does not contain it.")
+
+
+def certify_spans(answers: Sequence[str], question: Question, pages: Sequence[Page]) -> list[Certificate]:
+    """The consensus comes first. More is asked of a challenger, since a right consensus is often a retrieval miss."""
+    chain = Chain(question, pages)
+    compared = {subject(title): proof for title, proof in compare(chain).items()}
+    if subject(answers[0]) in compared:
+        return [compared.get(subject(answer)) or _refused("It is neither of the two.") for answer in answers]
+    return [compared.get(subject(answer)) or _quoted(answer, chain, not at) for at, answer in enumerate(answers)]

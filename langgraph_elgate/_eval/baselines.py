@@ -3,7 +3,6 @@
 from collections import Counter
 
 from .._answers.question import Question
-from .._answers.reply import visible
 from .._pool import Row
 from .._record import Decision
 from .._text import likeness
@@ -26,7 +25,7 @@ def plain_choices(record: Decision) -> list[Choice]:
     """Each sample as a plain vote takes it: a computed number by its value, and anything else by its whole text."""
     if _is_computed(record):
         return read_choices(record)
-    return [Choice(visible(sample.text or ""), i) for i, sample in enumerate(record.samples)]
+    return [Choice((sample.text or "").rpartition("</think>")[2].strip(), i) for i, sample in enumerate(record.samples)]
 
 
 def _most_typical(choices: list[Choice]) -> Choice:

@@ -5,7 +5,8 @@ import string
 from collections import Counter
 from dataclasses import dataclass
 
-from .._answers.figures import Figure, rounded
+from .._answers.figures import Figure, rounded, without_latex
+from .._answers.latex import formula_key
 from .._answers.numbers import only_figure
 from .._pool import Row
 from .._record import Candidate, Decision
@@ -43,6 +44,12 @@ def bare_number(text: str) -> Figure | None:
     return None if re.search(r"(?<!\\)\b[a-zA-Z]", text) else only_figure(text)
 
 
+def is_formula(text: str) -> bool:
+    return bool(
+        re.search(r"\\[a-z]|[\^=]|\d[a-z]?\s*\+|[-+]\s*\d*[a-z]$|^[(\[]-?\d.*,.*[)\]]$", text)
+    ) and not re.search(r"(?<![\\{a-z])[a-z]{3}|[A-Z]", text)
+
+
 def _matches(choice: Choice, gold: str) -> bool:
     """A number is right to the gold's decimals, and at least two. Exact match would take 1.5 for 15."""
     answer = choice.answer or ""
@@ -51,6 +58,8 @@ def _matches(choice: Choice, gold: str) -> bool:
         if wanted.places is None:
             return wanted.value in values
         return any(rounded(value, max(2, wanted.places)) == wanted.value for value in values)
+    if is_formula(gold):
+        return len({formula_key(t) or without_latex(t).replace(" ", "").lower() for t in (answer, gold)}) == 1
     return bool(answer) and normal(answer) == normal(gold)
 
 

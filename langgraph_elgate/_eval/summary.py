@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from .._pool import Row
-from .scoring import bare_number
+from .scoring import bare_number, is_formula
 from .stats import paired, percent, wilson
 from .trial import Result, Trial
 
@@ -61,7 +61,7 @@ def metric_of(rows: list[Row]) -> str:
     golds = [row.gold[0] for row in rows if row.gold]
     if not golds:
         return "labels"
-    return "numeric" if all(bare_number(gold) or "\\" in gold for gold in golds) else "exact match"
+    return "numeric" if fmean(bool(bare_number(gold) or is_formula(gold)) for gold in golds) > 0.9 else "exact match"
 
 
 def summarize(rows: list[Row], trials: list[Trial]) -> dict[str, Any]:

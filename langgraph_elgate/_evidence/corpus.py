@@ -7,10 +7,11 @@ from typing import Any
 
 from .._files import InputError, json_lines, lines
 from .._record import Passage
-from .._text import STOPWORDS, words
+from .._text import NAME, STOPWORDS, words
 from .passages import as_passage, as_passages
 from .search import DEPTH, query_words
 
+_LEADS, _SECOND_HOP = 2, 15
 _TEXT = (".txt", ".md", ".markdown")
 _JSON_LINES = (".jsonl", ".ndjson")
 
@@ -86,6 +87,16 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self._passages)
+
+    def _two_hops(self, query: str) -> list[Passage]:
+        """The best passages, and then those that the names in the very best lead to."""
+        found = self.search(query, DEPTH - _SECOND_HOP)
+        if len(found) == len(self):
+            return found
+        asked = set(query_words(query))
+        names = (w for p in found[:_LEADS] for name in NAME.findall(p.text) for w in words(name) if w not in asked)
+        hop = self.search(" ".join(names), _SECOND_HOP + _LEADS)
+        return list(dict.fromkeys([*found, *hop]))[:DEPTH]
 
     def search(self, query: str, k: int = DEPTH) -> list[Passage]:
         """The `k` best passages, best first."""

@@ -17,6 +17,11 @@ DEPTH = 50
 """Passages kept for a question. A right consensus often has its passage outside the top five."""
 
 
+def joined(text: str) -> str:
+    """Words between spaces, so that `in` finds whole words."""
+    return f" {' '.join(words(text))} "
+
+
 class Page:
     """A passage and what has been worked out about it. Each view is made on first use."""
 
@@ -32,6 +37,10 @@ class Page:
     @cached_property
     def words(self) -> list[str]:
         return words(self.text)
+
+    @cached_property
+    def joined(self) -> str:
+        return f" {' '.join(self.words)} "
 
     @cached_property
     def title_words(self) -> list[str]:

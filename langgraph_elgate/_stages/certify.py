@@ -8,7 +8,7 @@ from .._answers.vote import Ballot
 from .._certificates import paper
 from .._certificates.arithmetic import certify_numbers
 from .._certificates.entailment import entail_answers, entail_prose
-from .._certificates.quote import certify_span
+from .._certificates.quote import certify_spans
 from .._local.encoders import ENTAILMENT, entails
 from .._record import Candidate, Certificate
 from .certifiers import Combined, Named
@@ -39,12 +39,7 @@ def _by_default(turn: Turn, ballot: Ballot) -> list[Certificate]:
     if ballot.kind == "prose":
         proofs = [turn.claims_of(candidate.text or "") for candidate in candidates]
         return proofs if proofs[0].claims else [_unchecked("No reply makes a claim.") for _ in proofs]
-    return [
-        _unchecked()
-        if c.answer in ("yes", "no")
-        else certify_span(c.answer or "", turn.question, turn.pages, consensus=c.consensus)
-        for c in candidates
-    ]
+    return certify_spans([c.answer or "" for c in candidates], turn.question, turn.pages)
 
 
 def _as_certificate(result: Any) -> Certificate:

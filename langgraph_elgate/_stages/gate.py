@@ -16,6 +16,8 @@ def stated_with_proof(candidate: Candidate) -> str:
     answer = label(candidate) if candidate.unit else candidate.answer
     if proof.derivation:
         return f"The answer is {answer}. It is worked out as follows:\n\n```\n{proof.derivation}\n```"
+    if proof.method == "comparison":
+        return f"The answer is {answer}: {proof.note}"
     where = f' The evidence gives "{proof.quote}" ({place(proof)}).' if proof.quote else ""
     return f"The answer is {answer}.{where}"
 

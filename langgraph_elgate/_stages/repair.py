@@ -4,8 +4,10 @@ from typing import Any
 
 from .._answers.numbers import only_figure
 from .._answers.reply import visible
+from .._certificates.comparison import compare
 from .._certificates.paper import TOP
 from .._certificates.slips import is_hard
+from .._evidence.chain import Chain
 from .._record import Derivation
 from .certify import certify
 from .conversation import earlier_turns
@@ -66,6 +68,11 @@ def material(turn: Turn) -> dict[str, Any]:
 
 def derive_repair(turn: Turn) -> Stage[None]:
     record, setting = turn.record, turn.settings.repair
+    if _next_prompt(turn) == "quote" and (proof := record.candidates[0].proof) and proof.method == "comparison":
+        # The dates that refuse one of two things certify the other, though no sample chose it.
+        compared = compare(Chain(turn.question, turn.pages))
+        record.derivations += [Derivation(text=name) for name, c in compared.items() if c.support == "supported"]
+        yield from certify(turn)
     model = turn.model if setting is True else setting
     while model is not None and model is not False and (prompt := _next_prompt(turn)):
         turn.emit("derive_repair", method=prompt)

@@ -14,7 +14,7 @@ from .turn import Turn
 
 def _search(turn: Turn, source: Any, query: str) -> Job:
     if isinstance(source, Corpus):
-        return Job("retrieve", lambda: source.search(query))
+        return Job("retrieve", lambda: source._two_hops(query))
     if hasattr(source, "invoke"):
         return Job("retrieve", lambda: source.invoke(query, turn.config), lambda: source.ainvoke(query, turn.config))
     return function_job("retrieve", source, turn.case)

@@ -1,0 +1,86 @@
+"""For "which came first, A or B?": both always occur in the evidence, so their dates are compared instead."""
+
+import re
+
+from .._answers.dates import dates
+from .._evidence.chain import Chain, Part
+from .._evidence.search import joined
+from .._record import Certificate, Operand
+from .._text import stem
+
+_EARLIER = re.compile(r"\b(?:first|earlier|earliest|older|oldest|before|sooner)\b")
+_LATER = re.compile(r"\b(?:later|latest|last|younger|youngest|newer|newest|recent|recently)\b")
+# A passage's opening date is a birth, a founding or a release. It says nothing of who won or retired first.
+_OTHER_EVENT = re.compile(
+    r"\b(?!(?:releas|found|establish|form|publish|creat|start|open|produc|launch|air|di|premier|film)ed)"
+    r"(?:[a-z]+ed|won|win|became|become|left|leave|retire|marry|join|close|end|go|went|reach|visit)\b"
+)
+_YEAR = re.compile(r"(?<![\d,.])\b(?:1\d|20)\d\d\b(?!,\d)")
+_ROLE = re.compile(r"\b(?:has the|whose|'s) (\w+(?:or|er))\b")
+
+
+def _through(role: str, part: Part, chain: Chain) -> Part | None:
+    """The passage about whoever the part names right after the role: "directed by X" for "director"."""
+    said = part.page.words
+    for at in (i for i, word in enumerate(said) if stem(word).startswith(stem(role)[:-2])):
+        near = f" {' '.join(said[at : at + 9])} "
+        found = [
+            (near.find(name), other)
+            for other in chain.parts
+            if other is not part
+            for name in other.subjects
+            if name in near
+        ]
+        if found:
+            return min(found, key=lambda pair: pair[0])[1]
+    return None
+
+
+def _date(part: Part, death: bool) -> tuple[str, int, int] | None:
+    """A passage opens with its subject's date. A life's two dates stand together, in brackets."""
+    text = part.page.text
+    years = list(_YEAR.finditer(text, part.start, min(part.end, part.start + 500)))
+    if death:
+        lived = len(years) > 1 and re.fullmatch(r"[^()]{0,40}[-–—][^()]{0,40}", text[years[0].end() : years[1].start()])
+        years = years[1:] if lived else []
+    if not years:
+        return None
+    year = years[0]
+    return next((date for date in dates(text[: year.end()]) if date[2] == year.end()), (year[0], *year.span()))
+
+
+def compare(chain: Chain) -> dict[str, Certificate]:
+    """A certificate for each of the two things that the question names, by name. Empty if it cannot be told."""
+    asked = joined(chain.question.text)
+    if " or " not in asked or not (_EARLIER.search(asked) or _LATER.search(asked)):
+        return {}
+    titled = [
+        (part, name) for part in chain.parts for name in part.subjects if name in asked and part.page.passage.title
+    ]
+    named = [(part, name) for part, name in titled if not any(name != other and name in other for _, other in titled)]
+    # "Land of the First Men" must not count as a cue.
+    for _, name in named:
+        asked = asked.replace(name, " ")
+    earlier, later = _EARLIER.search(asked), _LATER.search(asked)
+    if len(named) != 2 or named[0][1] == named[1][1] or bool(earlier) == bool(later):
+        return {}
+    if _OTHER_EVENT.search(asked):
+        return {}
+    role = _ROLE.search(asked.replace(" s ", " 's "))
+    found = []
+    for part, _ in named:
+        source = _through(role[1], part, chain) if role else part
+        if not source or not (date := _date(source, bool(re.search(r"\b(?:died?|death)\b", asked)))):
+            return {}
+        found.append(Operand(value=date[0], **source.page.cite(*date[1:])))
+    a, b = (operand.value for operand in found)
+    if a.startswith(b) or b.startswith(a):
+        return {}
+    winner = int((a < b) != bool(earlier))
+    note = f"{min(a, b)} is before {max(a, b)}."
+    return {
+        part.page.passage.title.partition(" (")[0]: Certificate(
+            support="supported" if index == winner else "unsupported", method="comparison", note=note, operands=found
+        )
+        for index, (part, _) in enumerate(named)
+    }
