@@ -42,6 +42,11 @@ def proof_lines(proof: Certificate) -> list[str]:
         lacking = f" (not in the evidence: {', '.join(claim.missing)})" if claim.missing else ""
         verdict = place(claim) if claim.supported else f"UNSUPPORTED{lacking}"
         lines.append(f'"{shorten(claim.text, 90)}": {verdict}')
+    for step in proof.steps:
+        limits = ", ".join(
+            f"{name} {value:.2f}" for name in ("logic", "fact") if (value := getattr(step, name)) is not None
+        )
+        lines.append(f'"{shorten(step.text, 90)}": {limits or "not scored"}')
     return lines
 
 

@@ -146,6 +146,7 @@ class Decision(BaseModel):
     outcome: Outcome = "skipped"
     support: Support = "unchecked"
     certified: bool = False
+    confidence: float | None = None
     consensus: str | None = None
     reason: str = ""
     proof: Certificate | None = None

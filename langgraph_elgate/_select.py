@@ -1,13 +1,14 @@
 """The whole selection, on replies that are already in hand."""
 
+import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from ._answers.vote import Extractor
 from ._evidence.search import pages_of
-from ._record import Decision, Derivation, Kind, Policy
+from ._record import Decision, Derivation, Kind, Policy, Step
 from ._stages.certify import certify
 from ._stages.control import settle
 from ._stages.gate import gate
@@ -17,6 +18,7 @@ from ._stages.models import Reply, as_reply, text_reply
 from ._stages.repair import derive_repair
 from ._stages.retrieve import retrieve
 from ._stages.settings import Settings
+from ._stages.steps import explain
 from ._stages.turn import Turn
 
 
@@ -66,6 +68,13 @@ def prepare(
     return turn
 
 
+def explained(turn: Turn, model: Any, replies: Sequence[str]) -> list[list[Step]]:
+    """Each reply's steps. Here the scores are the whole job, so a model that fails is an error."""
+    if (scored := finish(explain(turn, model, replies))) is None:
+        raise ValueError(f"The steps could not be scored: {turn.record.errors[-1].message}")
+    return list(scored)
+
+
 def _nobody(request: Any) -> Any:
     raise ValueError('on_uncertified="interrupt" needs a graph; here, use "keep" or "abstain"')
 
@@ -88,11 +97,14 @@ def select(
     derivations: Iterable[Any] | None = None,
     judge: Any = None,
     certifier: Any = None,
-    repair: Any = False,
-    policy: Policy = "default",
+    repair: Any = None,
+    policy: Policy | None = None,
     kind: Kind | None = None,
     extractor: Extractor | None = None,
     prompts: Mapping[str, str] | None = None,
+    on_uncertified: Literal["keep", "abstain"] | None = None,
+    min_confidence: float | None = None,
+    config: str | os.PathLike[str] | None = None,
 ) -> Decision:
     """Choose among `replies`, which are strings or messages, in sampling order.
 
@@ -102,16 +114,21 @@ def select(
     """
     if repair is True:
         raise ValueError("select has no sampling model to repair with; pass a model as repair, or False")
-    settings = Settings(
-        evidence=evidence,
-        judge=judge,
-        certifier=certifier,
-        repair=repair,
-        policy=policy,
-        kind=kind,
-        extractor=extractor,
-        prompts=prompts or {},
-        step_timeout=None,
+    options = {
+        "evidence": evidence,
+        "judge": judge,
+        "certifier": certifier,
+        "repair": repair,
+        "policy": policy,
+        "kind": kind,
+        "extractor": extractor,
+        "prompts": prompts,
+        "on_uncertified": on_uncertified,
+        "min_confidence": min_confidence,
+        "config": config,
+    }
+    settings = Settings.of(
+        {"step_timeout": None, **{key: value for key, value in options.items() if value is not None}}
     )
     if not isinstance(question, str):
         raise TypeError(f"question must be a string, not {type(question).__name__}")

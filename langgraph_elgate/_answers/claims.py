@@ -27,9 +27,9 @@ _ABOUT_ITSELF = re.compile(
 )
 FILLER = frozenset(
     stem(word)
-    for word in """yes no not never none cannot don doesn isn aren didn won without sure certainly absolutely course okay
-    ok hi hello thanks thank please sorry happy glad hope help helpful let know anything else question ask feel assist
-    assistance need welcome great good luck regards best kind unfortunately
+    for word in """yes no not never none cannot don doesn isn aren didn won without sure certainly absolutely course
+    okay ok hi hello thanks thank please sorry happy glad hope help helpful let know anything else question ask feel
+    assist assistance need welcome great good luck regards best kind unfortunately
     according based given provide passage context information text document source data structured json format evidence
     answer mention state say said note list describe suggest indicate explain refer specify report show appear seem
     following follow step overview summary summarize brief briefly objective conclusion detail example instance
@@ -77,8 +77,8 @@ def _asserted(sentence: str) -> str:
     return "; ".join(part for part in parts if not _ABOUT_ITSELF.search(part))
 
 
-def statements(reply: str) -> list[Statement]:
-    """A structured reply's claims are its values."""
+def statements(reply: str, *, everything: bool = False) -> list[Statement]:
+    """A structured reply's claims are its values. With `everything`, sentences that claim nothing are kept too."""
     shown = visible(reply) or ""
     record = json_object(shown)
     found, at = [], max(0, reply.rfind(shown))
@@ -86,7 +86,7 @@ def statements(reply: str) -> list[Statement]:
         for start, end in sentence_spans(part):
             marker = None if record else _MARKER.match(part, start, end)
             text = part[marker.end() if marker else start : end]
-            if content(body := _REFERENCE.sub(" ", _asserted(text))):
+            if content(body := _REFERENCE.sub(" ", _asserted(text))) or (everything and words(text)):
                 at = max(at, reply.find(text, at))
                 found.append(Statement(text, at, at + len(text), body))
     return found

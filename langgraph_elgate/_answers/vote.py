@@ -119,7 +119,11 @@ def _formula(reply: _Reply) -> Answer | None:
         key = formula_key(written := written.rpartition("=")[2].strip())
     if isinstance(key, Fraction):
         return number(Figure(key))
-    return None if key is None and "=" in text else Answer(written, key or "".join(text.split()))
+    return (
+        None
+        if key is None and "=" in text
+        else Answer(re.sub(r"√(\d+)", r"\\sqrt{\1}", written), key or "".join(text.split()))
+    )
 
 
 def _kind_of(reply: _Reply, question: Question, has_evidence: bool) -> Kind:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from .._answers.dates import MONTHS
 from .._answers.question import Question
@@ -57,7 +58,9 @@ def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
         return _refused(note)
     for page, start, end, in_title in _places(answer, chain.pages):
         if consensus or chain.reaches(page, start):
-            title = {"start": 0, "end": end, "quote": page.passage.title, "in_title": True} if in_title else {}
+            title: dict[str, Any] = (
+                {"start": 0, "end": end, "quote": page.passage.title, "in_title": True} if in_title else {}
+            )
             return Certificate(method="quote", **page.cite(start, end) | title)
         note = "The evidence has it only in passages that the question does not lead to."
     return _refused(note or "The evidence does not contain it.")

@@ -8,8 +8,11 @@ import warnings
 import typer
 
 from .ask import ask
+from .calibrate import calibrate
 from .evaluate import evaluate
+from .explain import explain
 from .output import say
+from .pairs import pairs
 from .replay import replay
 from .report import report
 from .run import run
@@ -21,7 +24,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (ask, select, run, evaluate, replay, report):
+for command in (ask, select, run, evaluate, replay, report, calibrate, explain, pairs):
     app.command("eval" if command is evaluate else None)(command)
 
 

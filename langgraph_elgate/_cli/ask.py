@@ -26,9 +26,12 @@ def ask(
 
     if not question.strip():
         raise ValueError("The question is empty. Put it in quotes after `elgate ask`.")
+    # In this process, one batch of samples is faster than several waves.
+    waves = False if model.startswith("local") else None
     gate = create_elgate(
         model,
         **o.given(
+            early_stop=waves,
             evidence=evidence,
             judge=judge,
             repair=repair,

@@ -88,8 +88,21 @@ def _show(summary: dict[str, Any]) -> None:
         ["judge", "alone", "behind the gate"],
         ([name, *values.values()] for name, values in summary["blast_radius"].items() if name != "simulated"),
     )
+    if "early_stop" in summary:
+        table(
+            "Early stopping, replayed live over shuffled sample orders, with no judge",
+            ["", "right", "samples", "repair calls"],
+            (
+                [name.replace("_", " "), s["accuracy"], f"{s['samples']:.2f}", f"{s['repairs']:.2f}"]
+                for name, s in summary["early_stop"].items()
+            ),
+        )
+    if found := summary.get("conflation"):
+        print(f"\nConflation: the judge scores {found['rate']:.1f}% of {found['replies']} replies highly,", end=" ")
+        print(f"though the evidence contradicts one of their steps ({span(found['interval'])}).")
+    print(f"\nAn override is proposed, and so a judge is needed, on {summary['overrides_proposed']:.1f}% of questions.")
     if "judge" not in selectors:
-        print("\nPass --judge to score a real judge, alone and behind the gate.")
+        print("Pass --judge to score a real judge, alone and behind the gate.")
 
 
 def evaluate(
@@ -104,11 +117,19 @@ def evaluate(
     n: Annotated[
         int | None, typer.Option("-n", "--n", min=1, help="Give the selectors only the first N samples.")
     ] = None,
+    shuffles: Annotated[int, typer.Option(min=0, help="Sample orders on which to replay early stopping.")] = 3,
+    channels: Annotated[
+        bool, typer.Option("--channels", help="Score every reply's steps, and the judge's conflation.")
+    ] = False,
+    step_model: o.StepModel = None,
+    high_score: Annotated[float, typer.Option(help="For conflation: the least score that counts as high.")] = 7,
+    contradicted: Annotated[float, typer.Option(min=0, max=1, help="For conflation: the least contradiction.")] = 0.5,
     concurrency: o.Concurrency = 8,
     cache: o.UseCache = True,
     as_json: o.Json = False,
 ) -> None:
     """Put selectors side by side on a pool with gold answers."""
+    from .._eval.steps import ChannelOptions
     from .._eval.summary import summarize
     from .._eval.trial import run_trial
 
@@ -116,7 +137,8 @@ def evaluate(
     settings = o.settings(
         evidence=evidence, judge=judge, repair=repair, certifier=certifier, kind=kind, config=config, cache=cache
     )
-    trials = each_row(lambda row: run_trial(row, settings, n), rows, settings, concurrency)
+    steps = ChannelOptions(o.step_model(step_model), high_score, contradicted) if channels else None
+    trials = each_row(lambda row: run_trial(row, settings, n, shuffles, steps), rows, settings, concurrency)
     summary = summarize(rows, [trial for _, trial in progress(trials, "Scoring", len(rows))])
     for error, count in summary["errors"].items():
         say(f"On {count} rows, {error}")

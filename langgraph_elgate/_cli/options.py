@@ -31,7 +31,8 @@ Evidence = Annotated[Path | None, typer.Option(help="A folder of text and Markdo
 Model = Annotated[str, typer.Option(help="provider:name, or local:NAME for a Hugging Face model in this process.")]
 Judge = Annotated[str | None, typer.Option(help="A model, cross-encoder or FILE.py:function, to rank challengers.")]
 Repair = Annotated[str | None, typer.Option(help="A model, or reader, that derives or quotes an answer afresh.")]
-Certifier = Annotated[str | None, typer.Option(help="entailment, channels, a model or FILE.py:function.")]
+Certifier = Annotated[str | None, typer.Option(help="entailment, reader, channels, a model or FILE.py:function.")]
+StepModel = Annotated[str | None, typer.Option(help="An entailment model on Hugging Face, or provider:name.")]
 Config = Annotated[Path | None, typer.Option(help="A file that `elgate calibrate` wrote. Other options win over it.")]
 Policy = Annotated[Policies | None, typer.Option(help="Our certificates, or the paper's.", show_default="default")]
 Kind = Annotated[Kinds | None, typer.Option(help="The kind of answer.", show_default="read from the replies")]
@@ -75,3 +76,14 @@ def settings(*, cache: bool = False, **options: Any) -> "Settings":
         if cache and options.get(role):
             setattr(made, role, cached(getattr(made, role), options[role], Cache(CACHE)))
     return made
+
+
+def step_model(name: str | None) -> Any:
+    from .._stages import certifiers
+
+    return certifiers.step_model(name)
+
+
+def keep_inputs(output: Path, *inputs: Path | None) -> None:
+    if any(output.resolve() == path.resolve() for path in inputs if path):
+        raise ValueError(f"-o would overwrite {output}. Give it another path.")

@@ -23,8 +23,7 @@ def report(
     from .._questions import with_gold
     from .._report import render
 
-    if any(output.resolve() == source.resolve() for source in (file, gold) if source):
-        raise ValueError(f"-o would overwrite {output}. Give the page another name.")
+    o.keep_inputs(output, file, gold)
     settings = o.settings(evidence=evidence, certifier=certifier, config=config)
     with warnings.catch_warnings(record=True) as caught:
         rows = list(with_gold(read_pool(file), gold))

@@ -92,6 +92,23 @@ def summarize(rows: list[Row], trials: list[Trial]) -> dict[str, Any]:
         },
         "errors": dict(Counter(error[:120] for trial in trials for error in set(trial.errors)).most_common(5)),
     }
+    if orders := [order for trial in trials for order in trial.stopping]:
+        summary["early_stop"] = {
+            name: {
+                "accuracy": percent(sum(order[at][0] for order in orders), len(orders)),
+                "samples": round(fmean(order[at][1] for order in orders), 2),
+                "repairs": round(fmean(order[at][2] for order in orders), 2),
+            }
+            for at, name in enumerate(("stopping_early", "drawing_all"))
+        }
+    if marks := Counter(mark for trial in trials for mark in trial.conflation):
+        summary["conflation"] = {
+            "replies": marks.total(),
+            "rate": percent(marks[True, True], marks.total()),
+            "interval": wilson(marks[True, True], marks.total()),
+            "of_contradicted": percent(marks[True, True], marks[True, True] + marks[False, True]),
+        }
+    summary["overrides_proposed"] = percent(sum(trial.proposed for trial in trials), len(trials))
     if metric == "labels":
         labels = [label for row in rows for label in row.correct if label is not None]
         summary["any_reply"] = percent(sum(labels), len(labels))

@@ -9,12 +9,14 @@ from .._answers.reply import visible
 from .._pool import Row
 from .._record import Decision
 from .._select import conclude, finish
-from .._stages.judge import score
+from .._stages.judge import challengers, score
 from .._stages.models import Reply
 from .._stages.settings import Settings
 from .._stages.turn import Turn
 from .baselines import baselines, joint_vote, majority, plain_choices
 from .scoring import Choice, f1, is_right, normal
+from .steps import ChannelOptions, by_channels
+from .stopping import replay_stopping
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ class Trial:
     outcomes: dict[str, str] = field(default_factory=dict)
     checks: dict[str, list[tuple[bool, bool]]] = field(default_factory=dict)
     simulated: dict[str, tuple[bool, bool]] = field(default_factory=dict)
-    extras: dict[str, Any] = field(default_factory=dict)
+    stopping: list[tuple[tuple[bool, int, int], ...]] = field(default_factory=list)
+    conflation: list[tuple[bool, bool]] = field(default_factory=list)
+    proposed: bool = False
     errors: list[str] = field(default_factory=list)
 
 
@@ -89,7 +93,7 @@ def _simulate(turn: Turn, row: Row) -> dict[str, tuple[bool, bool]]:
     return results
 
 
-def run_trial(whole: Row, settings: Settings, n: int | None = None) -> Trial:
+def run_trial(whole: Row, settings: Settings, n: int | None, shuffles: int, channels: ChannelOptions | None) -> Trial:
     """Selectors get the first `n` samples. The rest serve the majority vote at an equal budget."""
     size = min(n or len(whole.replies), len(whole.replies))
     row, trial = whole.only(list(range(size))), Trial()
@@ -137,5 +141,11 @@ def run_trial(whole: Row, settings: Settings, n: int | None = None) -> Trial:
     thrifty = row.only(list(range(max(1, size - extra))))
     decision = thrifty.decide(ours.settings) if extra else record
     add("elgate_same_budget", Choice.of(decision), thrifty.replies + row.derivations, decision)
+    trial.proposed = bool(challengers(record))
     trial.simulated = _simulate(ours, row)
+    trial.stopping = replay_stopping(ours, row, shuffles)
+    if channels:
+        choices, trial.conflation = by_channels(fresh(ours), row, channels)
+        for name, choice in choices.items():
+            add(name, choice, row.replies)
     return trial

@@ -41,6 +41,12 @@ def _gate(turn: Turn, host: Host) -> Stage[None]:
     yield from ()
 
 
+def _certify(turn: Turn, host: Host) -> Stage[None]:
+    # To stop early, the sampler has already had each wave checked.
+    if not turn.record.candidates:
+        yield from certify(turn)
+
+
 def _derive_repair(turn: Turn, host: Host) -> Stage[None]:
     yield from derive_repair(turn)
     # Derivations can certify a challenger, and the judge may veto that override too.
@@ -50,7 +56,7 @@ def _derive_repair(turn: Turn, host: Host) -> Stage[None]:
 NODES: dict[str, Callable[[Turn, Host], Stage[None]]] = {
     "retrieve": lambda turn, host: retrieve(turn, host.documents),
     "sample": lambda turn, host: sample(turn, partial(host.draw, turn.config), alone_first=host.has_tools),
-    "certify": lambda turn, host: certify(turn),
+    "certify": _certify,
     "judge": lambda turn, host: judge(turn),
     "derive_repair": _derive_repair,
     "gate": _gate,

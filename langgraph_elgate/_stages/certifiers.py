@@ -31,6 +31,14 @@ def _cost(part: Any) -> int:
     return 0 if part.name == "default" else 3 if hasattr(part.model, "invoke") else 2
 
 
+def step_model(model: Any) -> Any:
+    """A chat model or "provider:name". Any other name, or `None`, is a local entailment model."""
+    if model is None or (isinstance(model, str) and ":" not in model):
+        require_extra()
+        return model
+    return load_model(model, "model")
+
+
 def as_certifier(given: Any) -> Any:
     if given is None or isinstance(given, Named | Combined) or (callable(given) and not hasattr(given, "invoke")):
         return given
@@ -39,8 +47,8 @@ def as_certifier(given: Any) -> Any:
     name, _, model = given.partition(":") if isinstance(given, str) else ("", "", "")
     if given == "default":
         return Named("default")
-    if name == "channels" and ":" in model:
-        return Named(name, load_model(model, "certifier"))
+    if name == "channels":
+        return Named(name, step_model(model or None))
     if name in _LOCAL:
         require_extra()
         return Named(name, model or None)

@@ -11,9 +11,11 @@ from .._certificates.entailment import entail_answers, entail_prose
 from .._certificates.quote import certify_spans
 from .._local.encoders import ENTAILMENT, entails
 from .._record import Candidate, Certificate
+from .._steps.channels import as_certificate
 from .certifiers import Combined, Named
 from .jobs import Job, Stage, function_job
 from .quotations import check_by_quotation
+from .steps import explain
 from .tally import tally
 from .turn import Turn
 
@@ -55,12 +57,34 @@ def _locally(turn: Turn, check: Callable[[], list[Certificate]]) -> Stage[list[C
     return None if isinstance(result, BaseException) else result
 
 
+def _by_steps(turn: Turn, model: Any, asked: list[Candidate]) -> Stage[list[Certificate] | None]:
+    """An answer is feasible if one of its replies is, and its best reply then stands for it."""
+    record = turn.record
+    replies = [[record.samples[index].text or "" for index in c.samples] or [c.text or ""] for c in asked]
+    texts = list(dict.fromkeys(text for each in replies for text in each))
+    if (scored := (yield from explain(turn, model, texts))) is None:
+        return None
+    proofs = {
+        text: as_certificate(steps, turn.settings.step_threshold) for text, steps in zip(texts, scored, strict=True)
+    }
+    for candidate, each in zip(asked, replies, strict=True):
+        candidate.text = max(each, key=lambda text: _merit(proofs[text]))
+        candidate.samples.sort(key=lambda index: record.samples[index].text != candidate.text)
+    return [proofs[candidate.text or ""] for candidate in asked]
+
+
+def _merit(proof: Certificate | None) -> tuple[bool, float]:
+    return (proof.support == "supported", proof.strength or 0.0) if proof else (False, 0.0)
+
+
 def _by_model(turn: Turn, named: Named, asked: list[Candidate]) -> Stage[list[Certificate] | None]:
     """`None` where this certifier does not apply, or failed. The default then stands in."""
     kind, question, pages = turn.record.kind, turn.question, turn.pages
     texts, answers = [c.text or "" for c in asked], [c.answer or "" for c in asked]
     if named.name == "quotation" and kind == "prose" and pages:
         return (yield from check_by_quotation(turn, named.model, texts))
+    if named.name == "channels":
+        return (yield from _by_steps(turn, named.model, asked))
     if named.name == "entailment" and kind != "number" and pages:
         check = partial(entail_prose, texts) if kind == "prose" else partial(entail_answers, answers)
         return (
@@ -100,9 +124,11 @@ def _check(turn: Turn, ballot: Ballot, certifier: Any, indexes: list[int]) -> St
     elif new and certifier is not None:
         jobs = [function_job("certify", certifier, turn.case, candidates[index].model_copy()) for index in new]
         proofs = list(map(_as_certificate, (yield from turn.run(jobs))))
-    turn.proofs.update(zip((keys[index] for index in new), proofs or (), strict=False))
+    found_now = dict(zip(new, proofs or (), strict=False))
+    if not isinstance(certifier, Named) or certifier.name != "channels":
+        turn.proofs.update({keys[index]: proof for index, proof in found_now.items()})
     own = (_by_paper if turn.settings.policy == "paper" else _by_default)(turn, ballot) if new and not proofs else []
-    return [turn.proofs.get(keys[index]) or own[index] for index in indexes]
+    return [found_now.get(index) or turn.proofs.get(keys[index]) or own[index] for index in indexes]
 
 
 def certify(turn: Turn) -> Stage[None]:
@@ -123,4 +149,9 @@ def certify(turn: Turn) -> Stage[None]:
         proofs = yield from _check(turn, ballot, certifier, list(range(len(candidates))))
     for candidate, proof in zip(candidates, proofs, strict=True):
         candidate.proof, candidate.score = proof, scores.get((candidate.answer, candidate.text))
+    if isinstance(certifier, Named) and certifier.name == "channels":
+        # The other channels rank feasible replies, among those with as many votes.
+        candidates.sort(key=lambda c: (c.votes, c.consensus and ballot.kind != "prose", _merit(c.proof)), reverse=True)
+        for index, candidate in enumerate(candidates):
+            candidate.consensus = not index
     turn.emit("certify", candidates=len(candidates), support=candidates[0].support)

@@ -13,7 +13,7 @@ from .turn import Turn
 
 
 def _withhold(record: Decision, message: str) -> None:
-    record.outcome, record.text = "abstain", message
+    record.outcome, record.text, record.support, record.certified = "abstain", message, "unsupported", False
     record.answer = record.unit = record.winner = record.proof = None
 
 
@@ -49,7 +49,7 @@ def _ask_person(record: Decision, ask: Callable[[dict[str, Any]], Any], message:
         record.reason = f"The consensus had no certificate, and a person chose {label(chosen)}."
     else:
         record.answer = record.unit = record.winner = record.proof = None
-        record.text, record.support = str(choice), "unchecked"
+        record.text, record.support, record.certified = str(choice), "unchecked", False
         record.reason = "The consensus had no certificate, and a person wrote the reply."
 
 
@@ -77,14 +77,17 @@ def _check_the_rest(turn: Turn) -> None:
 
 
 def settle(turn: Turn, ask: Callable[[dict[str, Any]], Any]) -> None:
-    """An `unchecked` answer always goes through. In shadow, no person is asked."""
+    """An `unchecked` answer goes through, unless it is under `min_confidence`. In shadow, no person is asked."""
     record, settings = turn.record, turn.settings
     if settings.on_uncertified != "keep" and turn.pages and not settings.certifier and not turn.structured:
         _check_the_rest(turn)
-    if record.support != "unsupported":
+    doubtful = record.confidence is not None and record.confidence < (settings.min_confidence or 0)
+    if not doubtful and (record.support != "unsupported" or settings.on_uncertified == "keep"):
         return
-    if settings.on_uncertified == "abstain":
+    if doubtful:
+        record.reason += f" Its confidence, {record.confidence:g}, is under {settings.min_confidence:g}."
+    if settings.on_uncertified != "interrupt":
         _withhold(record, settings.abstain_message)
         record.reason = record.reason.removesuffix(".") + ", so the gate abstains."
-    elif settings.on_uncertified == "interrupt" and not record.shadow:
+    elif not record.shadow:
         _ask_person(record, ask, settings.abstain_message)

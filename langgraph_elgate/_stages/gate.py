@@ -42,10 +42,23 @@ def _reason(record: Decision, winner: Candidate) -> str:
     return f"{lead} has no certificate, but neither has any other answer"
 
 
+def _confidence(record: Decision, winner: Candidate) -> float:
+    """The share of votes behind the winner, or for prose its proof's strength, marked down without a certificate.
+
+    It orders decisions, and is no probability. `elgate calibrate` turns it into a bound on errors.
+    """
+    voters = len(record.samples) + sum(bool(derivation.answer) for derivation in record.derivations)
+    share = (winner.votes + len(winner.derivations)) / max(voters, winner.votes + len(winner.derivations))
+    if record.kind == "prose" and winner.proof and winner.proof.strength is not None:
+        share = winner.proof.strength
+    return round(share * {"supported": 1, "unchecked": 0.9, "unsupported": 0.5}[winner.support], 4)
+
+
 def award(record: Decision, winner: Candidate) -> None:
     """Make `winner` the answer that the user gets."""
     record.answer, record.unit, record.proof = winner.answer, winner.unit, winner.proof
     record.support, record.certified = winner.support, winner.certified
+    record.confidence = _confidence(record, winner)
     record.winner = None if record.outcome == "repair" else winner.samples[0]
     record.text = (winner.text or "") if record.winner is not None else stated_with_proof(winner)
 

@@ -11,8 +11,9 @@ from .._evidence.chain import Chain
 from .._record import Derivation
 from .certify import certify
 from .conversation import earlier_turns
-from .jobs import Stage
+from .jobs import Stage, function_job
 from .judge import challengers, pick, repairs
+from .models import Reply, text_reply
 from .prompts import SHOWN, clip, passage_texts
 from .turn import Turn
 
@@ -66,6 +67,16 @@ def material(turn: Turn) -> dict[str, Any]:
     return shown
 
 
+def _ask(turn: Turn, model: Any, prompt: str) -> Stage[Reply | None]:
+    """A function, such as the local reader, is asked once, and only for a short answer."""
+    if hasattr(model, "invoke"):
+        return (yield from turn.ask("repair", model, prompt, material(turn), len(turn.record.derivations)))
+    if prompt != "quote" or not turn.allowance(1):
+        return None
+    [result] = yield from turn.call([function_job("repair", model, turn.case)])
+    return text_reply(result) if isinstance(result, str) else None
+
+
 def derive_repair(turn: Turn) -> Stage[None]:
     record, setting = turn.record, turn.settings.repair
     if _next_prompt(turn) == "quote" and (proof := record.candidates[0].proof) and proof.method == "comparison":
@@ -76,8 +87,7 @@ def derive_repair(turn: Turn) -> Stage[None]:
     model = turn.model if setting is True else setting
     while model is not None and model is not False and (prompt := _next_prompt(turn)):
         turn.emit("derive_repair", method=prompt)
-        reply = yield from turn.ask("repair", model, prompt, material(turn), len(record.derivations))
-        if reply is None:
+        if (reply := (yield from _ask(turn, model, prompt))) is None:
             return
         record.derivations.append(Derivation(text=reply["text"], note=reply["note"]))
         yield from certify(turn)

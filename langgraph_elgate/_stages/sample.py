@@ -1,12 +1,14 @@
-"""Draws the samples."""
+"""Draws the samples, in waves. The prompt is the same for each, so that a provider can cache it."""
 
 from collections.abc import Callable
 from typing import Any
 
 from .._evidence.tools import TOOL
+from .certify import certify
 from .conversation import last_question
 from .jobs import Job, OutOfTime, Stage
 from .prompts import SHOWN, as_data, passage_texts
+from .stopping import first_wave, still_wanted
 from .turn import Turn
 
 Draw = Callable[[list[Any], int], Job]
@@ -31,12 +33,16 @@ def sampling_prompt(turn: Turn) -> list[Any]:
 
 
 def _next_wave(turn: Turn, alone_first: bool) -> int:
-    drawn = len(turn.replies)
-    left = (turn.record.n or turn.settings.n) - drawn
+    settings = turn.settings
+    left = (turn.record.n or settings.n) - len(turn.replies)
     if not any(turn.replies):
         # The first reply may be a tool call, and under a cap on tokens it shows what a sample costs.
-        return min(left, 1) if alone_first or turn.question.is_small_talk or turn.settings.max_tokens else left
-    return 0 if turn.nothing_to_decide else left
+        if alone_first or turn.question.is_small_talk or settings.max_tokens:
+            return min(left, 1)
+        return min(left, first_wave(turn)) if settings.early_stop and not turn.replies else left
+    if turn.nothing_to_decide:
+        return 0
+    return min(left, still_wanted(turn, left)) if settings.early_stop else left
 
 
 def sample(turn: Turn, draw: Draw, *, alone_first: bool = False) -> Stage[None]:
@@ -49,6 +55,8 @@ def sample(turn: Turn, draw: Draw, *, alone_first: bool = False) -> Stage[None]:
                 failures.append(result)
             turn.add(None if isinstance(result, BaseException) else result)
         turn.emit("sample", drawn=len(turn.replies))
+        if turn.settings.early_stop and any(turn.replies):
+            yield from certify(turn)
     if not any(turn.replies):
         late = TimeoutError(f"The model gave no reply within timeout={turn.settings.timeout} seconds.")
         raise next((error for error in failures if not isinstance(error, OutOfTime)), late)

@@ -11,6 +11,8 @@ from typing import Any, Literal, TypedDict, get_args
 from .._answers.vote import Extractor
 from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
+from .._local.loading import require_extra
+from .._local.roles import ROLES
 from .._record import Kind, Policy
 from .._redact import Redactor
 from .certifiers import as_certifier
@@ -39,8 +41,15 @@ def _function(name: str, value: Any, form: str) -> None:
         raise TypeError(f"{name} must be a function {form}, not {value!r}")
 
 
-def _judge(judge: Any, name: str) -> Any:
-    return judge if judge is None or (callable(judge) and not hasattr(judge, "invoke")) else load_model(judge, name)
+def _helper(given: Any, role: str, name: str) -> Any:
+    """A judge or a repair: a function, a small local model by its name, or a chat model."""
+    if given is None or (callable(given) and not hasattr(given, "invoke")):
+        return given
+    kind, _, model = given.partition(":") if isinstance(given, str) else ("", "", "")
+    if kind in ROLES[role]:
+        require_extra()
+        return ROLES[role][kind](model) if model else ROLES[role][kind]()
+    return load_model(given, name)
 
 
 def _evidence(evidence: Any) -> Any:
@@ -85,6 +94,8 @@ class Options(TypedDict, total=False):
     step_timeout: float | None
     max_calls: int | None
     max_tokens: int | None
+    min_confidence: float | None
+    step_threshold: float
     redact: Redactor | None
     config: str | os.PathLike[str] | None
 
@@ -116,6 +127,8 @@ class Settings:
     step_timeout: float | None = 120
     max_calls: int | None = None
     max_tokens: int | None = None
+    min_confidence: float | None = None
+    step_threshold: float = 0.5
     redact: Redactor | None = None
     judge_name: str | None = field(default=None, init=False)
 
@@ -143,16 +156,18 @@ class Settings:
         self.prompts = {**PROMPTS, **(self.prompts or {})}
         self.certifier = as_certifier(self.certifier)
         self.evidence = _evidence(self.evidence)
-        self.judges = {name: _judge(judge, f"judges[{name!r}]") for name, judge in (self.judges or {}).items()}
+        self.judges = {
+            name: _helper(judge, "judge", f"judges[{name!r}]") for name, judge in (self.judges or {}).items()
+        }
         if isinstance(self.judge, str) and self.judge in self.judges:
             self.judge_name, self.judge = self.judge, self.judges[self.judge]
         elif self.judge is not None:
-            self.judge = _judge(self.judge, "judge")
+            self.judge = _helper(self.judge, "judge", "judge")
             self.judge_name = model_name(self.judge)
             if self.judges.get(self.judge_name, self.judge) is not self.judge:
                 self.judge_name += " (default)"
         if self.repair is not None and not isinstance(self.repair, bool):
-            self.repair = load_model(self.repair, "repair")
+            self.repair = _helper(self.repair, "repair", "repair")
 
     def _check(self) -> None:
         whole_number("n", self.n, MAX_SAMPLES)
@@ -179,5 +194,8 @@ class Settings:
             seconds = getattr(self, name)
             if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < 1e6):
                 raise ValueError(f"{name} must be a positive number of seconds, or None, not {seconds!r}")
+        for name in ("min_confidence", "step_threshold"):
+            if (share := getattr(self, name)) is not None and not (isinstance(share, int | float) and 0 <= share <= 1):
+                raise ValueError(f"{name} must be a number from 0 to 1, not {share!r}")
         _function("extractor", self.extractor, "f(reply)")
         _function("redact", self.redact, "f(text)")

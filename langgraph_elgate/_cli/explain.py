@@ -1,0 +1,48 @@
+"""`elgate explain`"""
+
+import json
+from typing import Annotated
+
+import typer
+
+from . import options as o
+from .output import progress, table
+
+
+def explain(
+    pool: o.Pool,
+    evidence: o.Evidence = None,
+    model: o.StepModel = None,
+    threshold: Annotated[float, typer.Option(min=0, max=1, help="The least logic and fact of a feasible reply.")] = 0.5,
+    as_json: o.Json = False,
+) -> None:
+    """Score each reply's steps on seven channels."""
+    from .._describe import shorten
+    from .._pool import read_pool
+    from .._select import explained, open_turn
+    from .._steps.channels import CHANNELS, is_feasible
+
+    settings, scorer = o.settings(evidence=evidence), o.step_model(model)
+    for row in progress(read_pool(pool), "Explaining"):
+        turn = open_turn(settings, row.question, () if evidence else row.documents)
+        scored = explained(turn, scorer, [reply["text"] for reply in row.replies])
+        feasible = [bool(steps) and is_feasible(steps, threshold) is not False for steps in scored]
+        if as_json:
+            replies = [
+                {"feasible": ok, "steps": [s.model_dump() for s in steps]}
+                for ok, steps in zip(feasible, scored, strict=True)
+            ]
+            print(json.dumps({"id": row.id, "candidates": replies}), flush=True)
+            continue
+        for index, steps in enumerate(scored):
+            table(
+                f"{row.id}: {shorten(row.question, 80)}\nReply {index} is {'' if feasible[index] else 'not '}feasible",
+                ["step", *CHANNELS],
+                (
+                    [
+                        shorten(s.text, 90),
+                        *(None if (v := getattr(s, name)) is None else f"{v:.2f}" for name in CHANNELS),
+                    ]
+                    for s in steps
+                ),
+            )

@@ -1,0 +1,29 @@
+"""Says how many more samples could still change the decision."""
+
+from .turn import Turn
+
+# The lead at which to stop: when all the votes agree, and when they do not.
+_LEADS = {"supported": (2, 2), "unchecked": (2, 3), "unsupported": (4, 4)}
+
+
+def first_wave(turn: Turn) -> int:
+    """Two samples at once cost no more time than one. Supported prose needs only one."""
+    return 1 if turn.pages and (turn.question.wants_prose or turn.question.is_personal) else 2
+
+
+def still_wanted(turn: Turn, left: int) -> int:
+    """The fewest samples that could settle it. A certificate settles it sooner than a vote can."""
+    record, settings = turn.record, turn.settings
+    if not record.candidates:
+        return left
+    consensus, *others = record.candidates
+    if record.kind == "prose":
+        # With nothing to check them against, replies are ranked by likeness, which needs them all.
+        return 0 if consensus.certified else left if consensus.support == "unchecked" else 2
+    lead = consensus.votes - max((other.votes for other in others), default=0)
+    if consensus.support == "unsupported":
+        if settings.on_uncertified != "keep" and not any(other.certified for other in others):
+            return 2
+    elif lead > left:
+        return 0
+    return max(0, _LEADS[consensus.support][bool(others)] - lead)

@@ -1,0 +1,1 @@
+"""Scores a reply step by step, on seven channels. `docs/steps.md` defines them."""

@@ -1,0 +1,132 @@
+"""The gate as a training signal. Each factory gives a reward function for TRL's `GRPOTrainer`."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ._evidence.passages import as_passages
+from ._order import checked, pairs_of, standings
+from ._record import Passage
+from ._select import explained, open_turn
+from ._stages.certifiers import step_model
+from ._stages.settings import Settings, one_of
+from ._steps.channels import CHANNELS, THRESHOLD, is_feasible, mean_score
+
+__all__ = ["gated_sum_reward", "preference_pairs", "rank_reward"]
+
+_Reward = Callable[..., list[float]]
+
+
+class _Prompt(NamedTuple):
+    """Completions are a group if their whole prompt and their evidence are the same."""
+
+    whole: str
+    question: str
+    documents: tuple[Passage, ...]
+    derivations: tuple[str, ...]
+
+
+def _said(turns: Any, role: str) -> str:
+    if not isinstance(turns, list):
+        return "" if turns is None else str(turns)
+    content = next((turn.get("content") for turn in reversed(turns) if turn.get("role") == role), None) or ""
+    return content if isinstance(content, str) else "".join(block.get("text") or "" for block in content)
+
+
+def _batch(prompts: Sequence[Any], completions: Sequence[Any], columns: Mapping[str, Any]) -> list[tuple[_Prompt, str]]:
+    given = [columns.get(name) or [None] * len(prompts) for name in ("question", "documents", "derivations")]
+    if any(len(column) != len(prompts) for column in (completions, *given)):
+        raise ValueError("prompts, completions and each column must have one entry for each completion")
+    return [
+        (
+            _Prompt(
+                repr(prompt),
+                question or _said(prompt, "user"),
+                tuple(as_passages(documents)),
+                tuple(item["text"] if isinstance(item, Mapping) else item for item in derivations or ()),
+            ),
+            _said(completion, "assistant"),
+        )
+        for prompt, completion, question, documents, derivations in zip(prompts, completions, *given, strict=True)
+    ]
+
+
+def _by_group(
+    batch: list[tuple[_Prompt, str]], score: Callable[[_Prompt, list[str]], Iterable[float]], mine: range
+) -> list[float]:
+    groups: dict[_Prompt, list[int]] = {}
+    for index, (prompt, _) in enumerate(batch):
+        groups.setdefault(prompt, []).append(index)
+    rewards: dict[int, float] = {}
+    for prompt, members in groups.items():
+        if any(index in mine for index in members):
+            rewards.update(zip(members, score(prompt, [batch[index][1] for index in members]), strict=True))
+    return [float(rewards[index]) for index in mine]
+
+
+def _from_every_device(batch: list[tuple[_Prompt, str]]) -> tuple[list[tuple[_Prompt, str]], range]:
+    """TRL calls a reward on each device with that device's slice, which may hold only part of a group."""
+    distributed = sys.modules.get("torch.distributed")
+    if not (distributed and distributed.is_available() and distributed.is_initialized()):
+        return batch, range(len(batch))
+    slices: list[Any] = [None] * distributed.get_world_size()
+    distributed.all_gather_object(slices, batch)
+    start = sum(map(len, slices[: distributed.get_rank()]))
+    return [item for part in slices for item in part], range(start, start + len(batch))
+
+
+def rank_reward(*, judge: Any = None, certifier: Any = None) -> _Reward:
+    """The gate's order within each prompt's group. It needs no model.
+
+    A certified consensus gets 4, another certified answer 3, an uncertified consensus 2, and any other
+    answer 1. A blank, a refusal or a copied passage gets 0. A judge adds less than a half.
+    """
+    settings = Settings(judge=judge, certifier=certifier, step_timeout=None)
+
+    def score(prompt: _Prompt, replies: list[str]) -> list[float]:
+        return standings(checked(settings, prompt.question, replies, prompt.documents, prompt.derivations))
+
+    def elgate_rank(prompts: Sequence[Any], completions: Sequence[Any], **columns: Any) -> list[float]:
+        batch, mine = _from_every_device(_batch(prompts, completions, columns))
+        return _by_group(batch, score, mine)
+
+    return elgate_rank
+
+
+def gated_sum_reward(
+    *, weights: Mapping[str, float] | None = None, threshold: float = THRESHOLD, model: Any = None
+) -> _Reward:
+    """The paper's reward: the channels' weighted mean, or 0 if any step's `logic` or `fact` is under `threshold`.
+
+    The paper found that it trains no better than plain GRPO. `weights` are 1 unless given. `model` is a
+    Hugging Face entailment model or a chat model.
+    """
+    for name, weight in (weights or {}).items():
+        one_of("each key of weights", name, CHANNELS)
+        if not weight >= 0:
+            raise ValueError(f"weights[{name!r}] must be 0 or more, not {weight!r}")
+    chosen = dict.fromkeys(CHANNELS, 1.0) | dict(weights or {})
+    settings, scorer = Settings(step_timeout=None, step_threshold=threshold), step_model(model)
+
+    def score(prompt: _Prompt, replies: list[str]) -> list[float]:
+        scored = explained(open_turn(settings, prompt.question, prompt.documents), scorer, replies)
+        return [mean_score(steps, chosen) if is_feasible(steps, threshold) else 0.0 for steps in scored]
+
+    def elgate_gated_sum(prompts: Sequence[Any], completions: Sequence[Any], **columns: Any) -> list[float]:
+        return _by_group(_batch(prompts, completions, columns), score, range(len(prompts)))
+
+    return elgate_gated_sum
+
+
+def preference_pairs(
+    question: str,
+    replies: Sequence[str],
+    *,
+    evidence: Any = None,
+    derivations: Sequence[str] = (),
+    judge: Any = None,
+    certifier: Any = None,
+) -> list[dict[str, Any]]:
+    """`prompt`, `chosen` and `rejected` in TRL's conversational format, only where a certificate separates them."""
+    settings = Settings(evidence=evidence, judge=judge, certifier=certifier, step_timeout=None)
+    return pairs_of(checked(settings, question, replies, (), derivations))
