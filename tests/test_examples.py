@@ -14,6 +14,8 @@ EXAMPLES = {
     "tool_agent": ("Calder Transit", "in tool:look_up"),
     "swap_judges": ("Calder Transit", "judge shortest, called 0 times"),
     "ask_a_person": ("Canberra", "a person chose Canberra"),
+    "sql_certifier": ("", "SELECT max(stops) FROM lines  [override, supported]"),
+    "schema_certifier": ("", '{"operator": "Calder Transit", "stops": 31}  [override, supported]'),
     "support_bot": ("Unused passes can be returned within 30 days.", "[kept, supported]"),
     "finance_agent": ("-22.21%", "-22.22%  [repair, supported]"),
 }

@@ -27,7 +27,7 @@ _SPELLINGS = [
     (re.compile(r"∪"), r"\\cup "),
     (re.compile(r"−"), "-"),
     (re.compile(r"\\(begin|end)\{[pb]matrix\}"), r"\\\1 "),
-    (re.compile(r"^\s*(?:[a-zA-Z](?:\(\w\))?|\([a-z](?:, ?[a-z])+\))\s*(?:=|\\in\b)(?![^=]*[xy])"), ""),
+    (re.compile(r"^\s*(?:[a-zA-Z](?:\(\w\))?|\([a-z](?:, ?[a-z])+\))\s*(?:=|\\in\b)(?![^=]*(?<![a-z\\])[xy])"), ""),
 ]
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|\.\d+|\\[a-zA-Z]+|\\.|\S")
 _FUNCTIONS = {f"\\{name}": name for name in "sin cos tan cot sec csc ln log exp".split()}

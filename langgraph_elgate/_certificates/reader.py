@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 
 from .._answers.question import Question
-from .._answers.spans import tidy
+from .._answers.spans import span_key, tidy
 from .._evidence.chain import Chain
 from .._evidence.search import Page
 from .._local.encoders import READER, read_spans
+from .._record import Certificate
+from .._text import contains
 
 _CONTEXT, _PASSAGE = 1600, 700
+_SURE, _GAP = 2, 3
+"""In log-odds: how far above "no answer" is sure, and how far below the best still counts."""
 
 
 def _context(question: Question, pages: Sequence[Page]) -> str:
@@ -27,3 +31,24 @@ def read_answers(question: Question, pages: Sequence[Page], model: str = READER)
     for start, end, margin in read_spans([(question.text, context)], model)[0]:
         found.setdefault(tidy(context[start:end]), margin)
     return found
+
+
+def with_reader(
+    answers: Sequence[str], proofs: list[Certificate], question: Question, pages: Sequence[Page], model: str
+) -> list[Certificate]:
+    """Among answers that the evidence contains, those that the reader passes over lose their certificate.
+
+    The consensus comes first. It loses its own only to a challenger that the reader is sure of.
+    """
+    if question.is_choice or not any(proof.support == "supported" for proof in proofs[1:]):
+        return proofs
+    found = read_answers(question, pages, model)
+    top = max(found.values(), default=0.0)
+    liked, keys = [span_key(a) for a, margin in found.items() if margin > top - _GAP], list(map(span_key, answers))
+    backed = [key in liked and proof.support == "supported" for key, proof in zip(keys, proofs, strict=True)]
+    holds = top < _SURE or any(contains(key, keys[0]) or contains(keys[0], key) for key in liked)
+    if not any(backed) or (proofs[0].support == "supported" and holds):
+        return proofs
+    note = "The evidence contains it, but the reader finds another answer there."
+    passed_over = Certificate(support="unsupported", method="reader", note=note)
+    return [p if ok or p.support != "supported" else passed_over for ok, p in zip(backed, proofs, strict=True)]

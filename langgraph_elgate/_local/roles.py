@@ -43,7 +43,7 @@ class ReaderRepair:
     def __call__(self, case: Case) -> str:
         question = Question(case.question)
         found = {} if question.is_choice else read_answers(question, pages_of(case.passages), self.model)
-        return next((answer for answer, margin in found.items() if margin > 0), "unknown")
+        return next(iter(found), "unknown")
 
 
 ROLES: dict[str, dict[str, Any]] = {"judge": {"cross-encoder": CrossEncoderJudge}, "repair": {"reader": ReaderRepair}}

@@ -9,7 +9,8 @@ from .._certificates import paper
 from .._certificates.arithmetic import certify_numbers
 from .._certificates.entailment import entail_answers, entail_prose
 from .._certificates.quote import certify_spans
-from .._local.encoders import ENTAILMENT, entails
+from .._certificates.reader import with_reader
+from .._local.encoders import ENTAILMENT, READER, entails
 from .._record import Candidate, Certificate
 from .._steps.channels import as_certificate
 from .certifiers import Combined, Named
@@ -77,14 +78,19 @@ def _merit(proof: Certificate | None) -> tuple[bool, float]:
     return (proof.support == "supported", proof.strength or 0.0) if proof else (False, 0.0)
 
 
-def _by_model(turn: Turn, named: Named, asked: list[Candidate]) -> Stage[list[Certificate] | None]:
+def _by_model(turn: Turn, ballot: Ballot, named: Named, indexes: list[int]) -> Stage[list[Certificate] | None]:
     """`None` where this certifier does not apply, or failed. The default then stands in."""
     kind, question, pages = turn.record.kind, turn.question, turn.pages
+    asked = [turn.record.candidates[index] for index in indexes]
     texts, answers = [c.text or "" for c in asked], [c.answer or "" for c in asked]
     if named.name == "quotation" and kind == "prose" and pages:
         return (yield from check_by_quotation(turn, named.model, texts))
     if named.name == "channels":
         return (yield from _by_steps(turn, named.model, asked))
+    if named.name == "reader" and kind == "span" and pages:
+        every = [c.answer or "" for c in turn.record.candidates], _by_default(turn, ballot)
+        proofs = yield from _locally(turn, partial(with_reader, *every, question, pages, named.model or READER))
+        return proofs and [proofs[index] for index in indexes]
     if named.name == "entailment" and kind != "number" and pages:
         check = partial(entail_prose, texts) if kind == "prose" else partial(entail_answers, answers)
         return (
@@ -120,12 +126,12 @@ def _check(turn: Turn, ballot: Ballot, certifier: Any, indexes: list[int]) -> St
     new = [index for index in indexes if keys[index] not in turn.proofs]
     proofs = None
     if new and isinstance(certifier, Named):
-        proofs = yield from _by_model(turn, certifier, [candidates[index] for index in new])
+        proofs = yield from _by_model(turn, ballot, certifier, new)
     elif new and certifier is not None:
         jobs = [function_job("certify", certifier, turn.case, candidates[index].model_copy()) for index in new]
         proofs = list(map(_as_certificate, (yield from turn.run(jobs))))
     found_now = dict(zip(new, proofs or (), strict=False))
-    if not isinstance(certifier, Named) or certifier.name != "channels":
+    if not isinstance(certifier, Named) or certifier.name in ("entailment", "quotation"):
         turn.proofs.update({keys[index]: proof for index, proof in found_now.items()})
     own = (_by_paper if turn.settings.policy == "paper" else _by_default)(turn, ballot) if new and not proofs else []
     return [found_now.get(index) or turn.proofs.get(keys[index]) or own[index] for index in indexes]

@@ -51,7 +51,7 @@ def _confidence(record: Decision, winner: Candidate) -> float:
     share = (winner.votes + len(winner.derivations)) / max(voters, winner.votes + len(winner.derivations))
     if record.kind == "prose" and winner.proof and winner.proof.strength is not None:
         share = winner.proof.strength
-    return round(share * {"supported": 1, "unchecked": 0.9, "unsupported": 0.5}[winner.support], 4)
+    return round(share * {"supported": 1, "unchecked": 0.9, "unsupported": 0.25}[winner.support], 4)
 
 
 def award(record: Decision, winner: Candidate) -> None:

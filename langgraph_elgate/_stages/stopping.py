@@ -3,7 +3,7 @@
 from .turn import Turn
 
 # The lead at which to stop: when all the votes agree, and when they do not.
-_LEADS = {"supported": (2, 2), "unchecked": (2, 3), "unsupported": (4, 4)}
+_LEADS = {"supported": (2, 2), "unchecked": (2, 3)}
 
 
 def first_wave(turn: Turn) -> int:
@@ -13,7 +13,7 @@ def first_wave(turn: Turn) -> int:
 
 def still_wanted(turn: Turn, left: int) -> int:
     """The fewest samples that could settle it. A certificate settles it sooner than a vote can."""
-    record, settings = turn.record, turn.settings
+    record = turn.record
     if not record.candidates:
         return left
     consensus, *others = record.candidates
@@ -22,8 +22,6 @@ def still_wanted(turn: Turn, left: int) -> int:
         return 0 if consensus.certified else left if consensus.support == "unchecked" else 2
     lead = consensus.votes - max((other.votes for other in others), default=0)
     if consensus.support == "unsupported":
-        if settings.on_uncertified != "keep" and not any(other.certified for other in others):
-            return 2
-    elif lead > left:
-        return 0
-    return max(0, _LEADS[consensus.support][bool(others)] - lead)
+        # Any one sample could bring a certificate, so votes alone never settle this.
+        return 0 if any(other.certified and other.votes >= 2 for other in others) else 2
+    return 0 if lead > left else max(0, _LEADS[consensus.support][bool(others)] - lead)

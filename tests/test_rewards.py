@@ -1,0 +1,75 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from langgraph_elgate.rewards import preference_pairs, rank_reward
+from tests.helpers import HARBOR, QUESTION, ROOT, elgate, read_lines, write_lines
+
+REPLIES = ["Lyle", "Lyle", "Marden", "Norwick", "I don't know."]
+
+
+def rewards(replies, **options):
+    return rank_reward(**options)(
+        [QUESTION] * len(replies), replies, documents=[[HARBOR]] * len(replies), trainer_state=None
+    )
+
+
+def test_certified_comes_before_the_consensus_and_each_prompt_is_its_own_group():
+    prompts = [[{"role": "user", "content": question}] for question in [QUESTION, "Who runs the Harbor Line?"] * 2]
+    completions = [[{"role": "assistant", "content": text}] for text in ("Lyle", "Calder Transit", "Norwick", "Brandt")]
+    assert rank_reward()(prompts=prompts, completions=completions, documents=[[{"text": HARBOR}]] * 4) == [2, 4, 3, 1]
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=3, max_size=3))
+def test_no_score_crosses_a_stratum(scores):
+    assert [int(value) for value in rewards(REPLIES, judge=lambda case, replies: scores)] == [2, 2, 1, 3, 0]
+
+
+def test_copying_a_whole_passage_earns_nothing_even_when_most_do():
+    assert rewards([HARBOR, HARBOR, f"Well: {HARBOR}", "Lyle"]) == [0, 0, 0, 2]
+
+
+def test_no_copied_span_matches_a_certified_consensus():
+    said = HARBOR.split()
+    for span in (" ".join(said[a:b]) for a in range(len(said)) for b in range(a + 1, len(said))):
+        right, _, copied = rewards(["Norwick", "Norwick", span])
+        assert copied < right, span
+
+
+def test_what_it_cannot_stop_is_a_plausible_span_that_the_group_agrees_on():
+    assert rewards(["Calder Transit", "Calder Transit", "Norwick"]) == [4, 4, 3]
+
+
+def one_device(rank, meeting):
+    import torch.distributed
+
+    torch.distributed.init_process_group("gloo", f"file://{meeting}", rank=rank, world_size=2)
+    print(rewards([REPLIES[:2], REPLIES[2:]][rank]))
+    torch.distributed.destroy_process_group()
+
+
+@pytest.mark.slow
+def test_a_group_split_across_devices_is_ranked_whole(tmp_path):
+    code = "from tests.test_rewards import one_device; one_device({}, {!r})"
+    devices = [
+        subprocess.Popen(
+            [sys.executable, "-c", code.format(rank, str(tmp_path / "meet"))], cwd=ROOT, stdout=subprocess.PIPE
+        )
+        for rank in range(2)
+    ]
+    found = [json.loads(device.communicate(timeout=180)[0].splitlines()[-1]) for device in devices]
+    assert found[0] + found[1] == rewards(REPLIES) != rewards(REPLIES[:2]) + rewards(REPLIES[2:])
+
+
+def test_pairs_exist_only_where_a_certificate_separates_them(tmp_path):
+    pairs = preference_pairs(QUESTION, REPLIES, evidence=[HARBOR])
+    assert [(p["chosen"][0]["content"], p["rejected"][0]["content"]) for p in pairs] == [
+        ("Norwick", "Lyle"),
+        ("Norwick", "Marden"),
+    ]
+    rows = [{"question": QUESTION, "candidates": replies, "documents": [HARBOR]} for replies in (REPLIES, REPLIES[:3])]
+    assert read_lines(elgate("pairs", write_lines(tmp_path / "pool.jsonl", rows)).stdout) == pairs
