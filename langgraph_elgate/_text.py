@@ -15,7 +15,8 @@ _DIGITS = r"\d+(?:(?:,\d{3}(?!\d))+(?:\.\d+)?|(?:\.\d+)+)"
 _SIGNS = r"(?:(?<=[a-zA-Z])(?:\+\+?|#)(?![a-zA-Z0-9]))?"
 _WORD = re.compile(rf"[{_UNSPACED}]|{_DIGITS}|(?:[^\W_{_UNSPACED}]+|[{_MARKS}]+)+{_SIGNS}|&")
 _ASCII_WORD = re.compile(rf"{_DIGITS}|[a-z0-9]+{_SIGNS}|&")
-_DROPPED = dict.fromkeys([*range(0x300, 0x370), ord(",")]) | str.maketrans("øłđı", "oldi") | {ord("&"): "and"}
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,32}")
+_DROPPED = dict.fromkeys(range(0x300, 0x370)) | str.maketrans("øłđı", "oldi")
 
 STOPWORDS = frozenset(
     """a about above after again against all also am an and any are as at be because been before being
@@ -36,11 +37,16 @@ _ABBREVIATION = re.compile(
 _stemmers = threading.local()
 
 
+@lru_cache(maxsize=1 << 12)
+def _fold_run(run: str) -> str:
+    return unicodedata.normalize("NFKD", run).casefold().translate(_DROPPED)
+
+
 def fold(text: str) -> str:
     """Drop case, accents and the commas in numbers."""
-    if text.isascii():
-        return text.lower().replace(",", "").replace("&", "and")
-    return unicodedata.normalize("NFKD", text).casefold().translate(_DROPPED)
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda match: _fold_run(match[0]), text)
+    return text.lower().replace(",", "").replace("&", "and")
 
 
 _fold_word = lru_cache(maxsize=1 << 15)(fold)

@@ -1,6 +1,7 @@
 """Cuts a short answer out of a sentence, by leaving out what repeats the question."""
 
 import re
+from functools import lru_cache
 
 from .._text import STOPWORDS, contains, sentences, stem, word_spans, words
 from .dates import dates
@@ -36,6 +37,7 @@ def tidy(text: str) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text
 
 
+@lru_cache(maxsize=1024)
 def span_key(answer: str) -> tuple[str, ...]:
     """What two spellings of one answer share."""
     found = words(answer)

@@ -11,6 +11,7 @@ from .ask import ask
 from .calibrate import calibrate
 from .evaluate import evaluate
 from .explain import explain
+from .index import index
 from .output import say
 from .pairs import pairs
 from .replay import replay
@@ -24,7 +25,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (ask, select, run, evaluate, replay, report, calibrate, explain, pairs):
+for command in (ask, select, run, evaluate, replay, report, calibrate, explain, pairs, index):
     app.command("eval" if command is evaluate else None)(command)
 
 

@@ -9,6 +9,7 @@ from .._files import InputError, json_lines, lines
 from .._record import Passage
 from .._text import NAME, STOPWORDS, words
 from .passages import as_passage, as_passages
+from .saved import is_saved, open_saved, save
 from .search import DEPTH, query_words
 
 _LEADS, _SECOND_HOP = 2, 15
@@ -36,7 +37,7 @@ def _read(path: Path) -> Iterator[Passage]:
     for file in sorted(path.rglob("*")):
         name = file.relative_to(path)
         hidden = any(part.startswith(".") for part in name.parts)
-        if file.suffix.lower() in _TEXT + _JSON_LINES and file.is_file() and not hidden:
+        if file.suffix.lower() in _TEXT + _JSON_LINES and file.is_file() and not hidden and not is_saved(file.parent):
             yield from _read_file(file, name.as_posix())
 
 
@@ -63,15 +64,21 @@ class Corpus:
 
     `source` is a folder of text, Markdown and JSON Lines, one such file, or the documents
     themselves. Longer documents are cut into overlapping chunks of `chunk_size` characters.
+    A folder that `save` or `elgate index` wrote opens memory-mapped, with no indexing.
     """
+
+    _passages: Sequence[Passage]
 
     def __init__(self, source: str | os.PathLike[str] | Iterable[Any], *, chunk_size: int = 1500) -> None:
         import bm25s
 
         if chunk_size < 50:
             raise ValueError(f"chunk_size must be at least 50 characters, not {chunk_size}")
+        if isinstance(source, str | os.PathLike) and is_saved(Path(source)):
+            self._index, self._passages = open_saved(Path(source))
+            return
         documents = _read(Path(source)) if isinstance(source, str | os.PathLike) else as_passages(source)
-        self._passages: Sequence[Passage] = [
+        self._passages = [
             chunk for document in documents if document.text.strip() for chunk in _chunks(document, chunk_size)
         ]
         vocabulary: dict[str, int] = {}
@@ -87,6 +94,10 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self._passages)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the index to a new folder, or over an older index."""
+        save(Path(folder), self._index, self._passages)
 
     def _two_hops(self, query: str) -> list[Passage]:
         """The best passages, and then those that the names in the very best lead to."""
@@ -104,5 +115,9 @@ class Corpus:
 
         known = self._index.get_tokens_ids(query_words(query))
         scores = self._index.get_scores_from_ids(known) if known else np.zeros(len(self))
-        best = np.argpartition(-scores, k)[:k] if k < len(self) else np.arange(len(self))
+        best = np.flatnonzero(scores)
+        if len(best) < k:
+            best = np.union1d(best, np.arange(min(k, len(self))))
+        if len(best) > k:
+            best = best[np.argpartition(-scores[best], k)[:k]]
         return [self._passages[i] for i in best[np.lexsort((best, -scores[best]))].tolist()]

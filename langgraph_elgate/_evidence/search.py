@@ -16,6 +16,8 @@ from .facts import Fact, facts_of
 DEPTH = 50
 """Passages kept for a question. A right consensus often has its passage outside the top five."""
 
+_SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
+
 
 def joined(text: str) -> str:
     """Words between spaces, so that `in` finds whole words."""
@@ -74,7 +76,7 @@ class Page:
         return [(fact, frozenset(t for t in fact.terms if affirmed[t] == bool(fact.on))) for fact in found]
 
     def find(self, answer: str) -> Iterator[tuple[int, int]]:
-        """Each place where the answer stands as whole words. A date may be spelled another way."""
+        """Each place where the answer stands as whole words; one may come twice. A date may be spelled another way."""
         if iso := as_date(answer):
             if iso[:4] in self.text:
                 yield from ((start, end) for found, start, end in dates(self.text) if found == iso)
@@ -82,6 +84,14 @@ class Page:
         key = span_key(answer)
         if not all(word in self.folded for word in key):
             return
+        # Most answers stand in the text just as they are written, and then only the words around them need reading.
+        near = self.text.find(answer)
+        if near >= 0:
+            start, end = self.text.rfind(" ", 0, near) + 1, self.text.find(" ", near + len(answer))
+            piece = self.text[start : end if end > 0 else None]
+            for at in occurrences(key, words(piece)):
+                spans = word_spans(piece)
+                yield start + spans[at][0], start + spans[at + len(key) - 1][1]
         for at in occurrences(key, self.words):
             yield self.spans[at][0], self.spans[at + len(key) - 1][1]
 
@@ -118,15 +128,29 @@ def query_words(question: str) -> list[str]:
     return list(dict.fromkeys(word for word in words(question) if word not in STOPWORDS))
 
 
-def rank(question: str, passages: Sequence[Passage]) -> list[Page]:
-    """Order passages by BM25. Okapi's scores can be zero or less, so a score never drops one."""
-    pages = pages_of(passages)
-    texts = [page.title_words + page.words for page in pages] if len(pages) > 1 else []
-    if any(texts):
-        from rank_bm25 import BM25Okapi
+def _roughly(folded: str) -> list[bytes]:
+    """Words for ranking only, which need no places. This is several times faster than `words`."""
+    return folded.encode("ascii", "replace").translate(_SPACES).split()
 
-        scores = BM25Okapi(texts).get_scores(query_words(question)).tolist()
+
+def rank(question: str, passages: Sequence[Passage]) -> list[Page]:
+    """Order passages by BM25. A score never drops one."""
+    pages, asked = pages_of(passages), query_words(question)
+    if len(pages) > 1 and asked:
+        from rank_bm25 import BM25Plus
+
+        plain = " ".join(asked).isascii()
+        query: list[Any] = list(_roughly(" ".join(asked)) if plain else asked)
+        texts: list[list[Any]] = [
+            _roughly(f"{fold(page.passage.title)} {page.folded}") if plain else page.title_words + page.words
+            for page in pages
+        ]
+        # Only the question's words can score, so only they are indexed. Unlike Okapi's, this IDF is never negative.
+        index = BM25Plus([list(filter(set(query).__contains__, text)) for text in texts], delta=0)
+        index.doc_len = [len(text) for text in texts]
+        index.avgdl = sum(index.doc_len) / len(texts) or 1
+        scores = index.get_scores(list(index.idf)).tolist()
         pages.sort(key=lambda page: -scores[page.index])
-    for index, page in enumerate(pages):
-        page.index = index
+    for place, page in enumerate(pages):
+        page.index = place
     return pages

@@ -1,5 +1,6 @@
 """Builds the gate as a compiled graph."""
 
+from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +16,8 @@ from .state import Output, schemas
 
 
 def build(settings: Settings, model: Any, output: Any, checkpointer: Checkpointer = None) -> CompiledStateGraph[Any]:
+    # Loaded now, so that the first turn does not stall an event loop.
+    import_module("rank_bm25")
     given, whole = schemas(settings.evidence_key if model is not None else None)
     builder = StateGraph(whole, input_schema=given, output_schema=output)
     for name in NODES:

@@ -63,6 +63,19 @@ NODES: dict[str, Callable[[Turn, Host], Stage[None]]] = {
 }
 
 
+_LIGHT = 60_000
+"""Characters that a stage can get through in some tens of milliseconds."""
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, str):
+        return len(value)
+    if isinstance(value, dict | list):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    fields = getattr(value, "__dict__", None)
+    return _size([fields.get(key) for key in ("content", "page_content", "text")]) if fields else 0
+
+
 @contextmanager
 def current(config: Any) -> Iterator[None]:
     """Make `config` the one that LangChain and LangGraph find. Python 3.10 does not pass it to async nodes."""
@@ -161,7 +174,13 @@ class Node(Runnable[Any, dict[str, Any]]):
                 await adispatch_custom_event("elgate", events.pop(0), config=config)
             return await durable.arun(config, jobs)
 
+        def is_heavy(results: Any) -> bool:
+            # A derivation may load SymPy.
+            return _size([given, results]) > _LIGHT or (self.stage == "derive_repair" and results is not None)
+
+        host = config["configurable"].get(HOST)
+        given = [input, host and [host.messages, host.documents], self.stage == "retrieve" and self.settings.evidence]
         with current(hidden(config)):
-            update = await adrive(self._run(input, config, events), run)
+            update = await adrive(self._run(input, config, events), run, is_heavy)
             await run([])
         return update

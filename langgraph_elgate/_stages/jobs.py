@@ -137,10 +137,27 @@ def drive(stage: Stage[T], run: Callable[[list[Job]], list[Any]] = run_jobs) -> 
         return done.value  # type: ignore[no-any-return]
 
 
-async def adrive(stage: Stage[T], run: Callable[[list[Job]], Awaitable[list[Any]]] = arun_jobs) -> T:
-    try:
-        jobs = next(stage)
-        while True:
-            jobs = stage.send(await run(jobs))
-    except StopIteration as done:
-        return done.value  # type: ignore[no-any-return]
+async def adrive(
+    stage: Stage[T],
+    run: Callable[[list[Job]], Awaitable[list[Any]]] = arun_jobs,
+    is_heavy: Callable[[Any], bool] = lambda results: False,
+) -> T:
+    """A step for which `is_heavy` holds runs in a thread, off the event loop.
+
+    Light steps stay on it: hundreds of threads that want the interpreter would starve it worse.
+    """
+
+    def step(results: Any) -> list[Job] | tuple[T]:
+        try:
+            return stage.send(results)
+        except StopIteration as done:
+            return (done.value,)
+
+    results = None
+    while True:
+        outcome = await _threaded(Job("step", partial(step, results))) if is_heavy(results) else step(results)
+        if isinstance(outcome, BaseException):
+            raise outcome
+        if isinstance(outcome, tuple):
+            return outcome[0]  # type: ignore[no-any-return]
+        results = await run(outcome)

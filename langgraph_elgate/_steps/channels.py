@@ -123,7 +123,9 @@ class _Scorer:
     def epist(self) -> float | None:
         if self.fact is None:
             return None
-        hedged = any(wording.is_hedged(fact.text) for _, fact in self.premise.parts[:1])
+        facts = [fact for _, fact in self.premise.parts]
+        firm = frozenset().union(*(fact.terms for fact in facts if not wording.is_hedged(fact.text)))
+        hedged = any(self.terms & fact.terms - firm for fact in facts)
         return 1 - abs(wording.stated_confidence(self.steps[self.at].text) - self.fact * (0.5 if hedged else 1))
 
     def info(self) -> float:

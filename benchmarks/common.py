@@ -1,0 +1,54 @@
+"""What the benchmarks share. Their text is generated from a seed, so most need no data."""
+
+import asyncio
+import random
+import time
+from statistics import median
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+
+QUESTION = "In which city is the operator of the Harbor Line based?"
+FACT = "The Harbor Line is run by Calder Transit, which is based in Norwick."
+ASK = {"messages": [("user", QUESTION)]}
+QA_POOLS = ("hotpotqa_gpt4omini", "hotpotqa_llama8b", "2wiki_llama8b")
+
+
+def passages(count, words=90):
+    """`FACT`, and filler whose words follow Zipf's law."""
+    seeded, vocabulary = random.Random(0), [f"w{rank}" for rank in range(60_000)]
+    total, weights = 0.0, []
+    for rank in range(len(vocabulary)):
+        weights.append(total := total + 1 / (rank + 1))
+    filler = (" ".join(seeded.choices(vocabulary, cum_weights=weights, k=words)) for _ in range(count - 1))
+    return [FACT, *(f"The line {text}." for text in filler)]
+
+
+class Waiting(BaseChatModel):
+    """A model that takes a fixed time, so that only the selector's own time differs."""
+
+    seconds: float = 0
+
+    @property
+    def _llm_type(self):
+        return "waiting"
+
+    def _generate(self, *arguments, **options):
+        time.sleep(self.seconds)
+        return ChatResult(generations=[ChatGeneration(message=AIMessage("Norwick"))])
+
+    async def _agenerate(self, *arguments, **options):
+        await asyncio.sleep(self.seconds)
+        return ChatResult(generations=[ChatGeneration(message=AIMessage("Norwick"))])
+
+
+def side_by_side(works, rounds, clock=time.perf_counter):
+    """Each work's median time. They take turns, after one round to warm up."""
+    times = {name: [] for name in works}
+    for _ in range(rounds + 1):
+        for name, work in works.items():
+            start = clock()
+            work()
+            times[name].append(clock() - start)
+    return {name: median(each[1:]) for name, each in times.items()}

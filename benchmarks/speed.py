@@ -1,0 +1,115 @@
+"""Prints the table of cost and speed, and fails if a target is missed. Usage: python benchmarks/speed.py [POOLS_FOLDER]
+
+Without the pools, the rows that need them are left out.
+"""
+
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import peers
+from common import ASK, QA_POOLS, Waiting, passages, side_by_side
+from langchain.agents import create_agent
+from rank_bm25 import BM25Okapi
+
+from langgraph_elgate import Corpus, ELGateMiddleware, create_elgate, select
+
+EVIDENCE = passages(10)
+
+
+def calls(folder):
+    command = [sys.executable, "-m", "langgraph_elgate", "eval", "--json", "--shuffles", "5"]
+    found = {
+        n: json.loads(subprocess.check_output([*command, folder / f"{n}.jsonl"])) for n in ("gsm8k_strong", *QA_POOLS)
+    }
+    for name, most in (("gsm8k_strong", 3.2), (QA_POOLS[0], 4.4)):
+        early, every = found[name]["early_stop"].values()
+        yield f"samples drawn of {every['samples']:g}, {name}", early["samples"], most
+        yield f"points lost by stopping early, {name}", every["accuracy"] - early["accuracy"], 0.5
+    yield "questions that need the judge, worst pool, %", max(found[n]["overrides_proposed"] for n in QA_POOLS), 25
+
+
+def waits():
+    model, loop = Waiting(seconds=0.5), asyncio.new_event_loop()
+    works, targets = {"one call": partial(model.invoke, "")}, {}
+    for early_stop in (True, False):
+        options = {"n": 8, "evidence": EVIDENCE, "early_stop": early_stop}
+        ways = {
+            "graph": create_elgate(model, **options),
+            "middleware": create_agent(model, middleware=[ELGateMiddleware(**options)]),
+        }
+        for way, graph in ways.items():
+            name = f"wait / one call: {way}, {'stopping early' if early_stop else 'all 8'}"
+            works[f"{name}, sync"] = partial(graph.invoke, ASK)
+            works[f"{name}, async"] = lambda graph=graph: loop.run_until_complete(graph.ainvoke(ASK))
+            targets |= {f"{name}, {mode}": 1.15 if way == "graph" else 2.15 for mode in ("sync", "async")}
+    times = side_by_side(works, 3)
+    yield from ((name, times[name] / times["one call"], most) for name, most in targets.items())
+
+
+def overhead():
+    gate = create_elgate(Waiting(), n=8, evidence=EVIDENCE, early_stop=False)
+    times = side_by_side(
+        {"gate": partial(gate.invoke, ASK), "bare": peers.bare_graph(Waiting())}, 200, time.process_time
+    )
+    yield f"CPU / the bare graph's ({times['bare'] * 1000:.1f} ms)", times["gate"] / times["bare"], 2
+
+
+def selection(folder):
+    rows = [json.loads(line) for line in (folder / f"{QA_POOLS[0]}.jsonl").read_text("utf-8").splitlines()]
+    corpus = Corpus(folder / "hotpotqa_corpus.jsonl")
+
+    def rank(row):
+        index = BM25Okapi([f"{d['title']} {d['text']}".lower().split() for d in row["documents"]])
+        return index.get_scores(row["question"].lower().split())
+
+    works = {
+        "bm25": lambda: [rank(row) for row in rows],
+        "own": lambda: [select(row["question"], row["candidates"], evidence=row["documents"]).answer for row in rows],
+        "corpus": lambda: [select(row["question"], row["candidates"], evidence=corpus).answer for row in rows],
+    }
+    times = side_by_side(works, 5)
+    yield f"`select` / `rank-bm25` alone ({times['bm25'] / len(rows) * 1000:.2f} ms)", times["own"] / times["bm25"], 3
+    yield "`select` over the corpus / with own paragraphs", times["corpus"] / times["own"], 3
+
+
+def imports():
+    loaded = ""
+    for arguments in (["-m", "langgraph_elgate", "--help"], ["-c", "from langgraph_elgate import select"]):
+        loaded += subprocess.run(
+            [sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True, check=True
+        ).stderr
+    names = {line.rpartition("|")[2].strip() for line in loaded.splitlines()}
+    yield (
+        "of SymPy, torch and LangGraph, loaded by `--help` or `select`",
+        len(names & {"sympy", "torch", "langgraph"}),
+        0,
+    )
+
+
+def against_peers():
+    model = Waiting(seconds=0.1)
+    gate = create_elgate(model, n=8, evidence=EVIDENCE, early_stop=False)
+    works = {"elgate": partial(gate.invoke, ASK), "the bare graph": peers.bare_graph(model), **peers.installed(0.1)}
+    yield from (
+        (f"8 samples of 100 ms: {name}, ms", took * 1000, None) for name, took in side_by_side(works, 9).items()
+    )
+
+
+def main():
+    with_pools = [part(Path(folder)) for folder in sys.argv[1:2] for part in (calls, selection)]
+    missed = False
+    print("| measure | result | at most |\n| --- | --- | --- |")
+    for part in (*with_pools, waits(), overhead(), imports(), against_peers()):
+        for name, value, most in part:
+            missed |= (over := most is not None and value > most)
+            print(f"| {name} | {value:.3g} | {'' if most is None else most}{' MISSED' if over else ''} |", flush=True)
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
