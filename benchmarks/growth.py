@@ -95,7 +95,8 @@ def main(folder):
         print("| {} | {:.1f} | {:.1f} |".format(name, *measure(make)), flush=True)
     opening = side_by_side({"open": lambda: Corpus(folder / "index10").search(QUESTION)}, 3)["open"]
     print(
-        f"140,000 passages open and answer in {opening:.2f} s. Checkpoints of 50 samples take {stored(50) / stored(5):.2f} times 5's."
+        f"140,000 passages open and answer in {opening:.2f} s. "
+        f"Checkpoints of 50 samples take {stored(50) / stored(5):.2f} times 5's."
     )
 
 

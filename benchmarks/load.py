@@ -41,7 +41,8 @@ def serve(listener):
                     (seeded.choice((429, 500)), {"error": {"message": "busy"}}) if roll < 0.25 else (200, reply)
                 )
                 writer.write(
-                    f"HTTP/1.1 {status} X\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n{json.dumps(reply)}".encode()
+                    f"HTTP/1.1 {status} X\r\nContent-Type: application/json\r\n"
+                    f"Connection: close\r\n\r\n{json.dumps(reply)}".encode()
                 )
         writer.close()
 

@@ -29,7 +29,7 @@ STOPWORDS = frozenset(
 )
 
 NAME = re.compile(r"[A-ZÀ-Þ][\w'’-]*(?: [A-ZÀ-Þ\d][\w'’-]*)*")
-_BREAK = re.compile(r"[.!?]+[\"”’')*]*[ \t]+(?=[^\sa-z])|[。！？]|\n")
+_BREAK = re.compile(r"(?<![.!?])[.!?]+[\"”’')*]*[ \t]+(?=[^\sa-z])|[。！？]|\n")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Vol|vs?|Inc|Ltd|Co|Rd|Ave|Ste|e\.g|i\.e|approx"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\W*\d{1,2})$"
