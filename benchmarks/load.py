@@ -1,6 +1,6 @@
 """Gated turns through a real ChatOpenAI, against a loopback server that fails 20% of calls and stalls 5%.
 
-Usage: python benchmarks/load.py [TURNS] [AT_ONCE]
+Usage: python benchmarks/load.py [TURNS] [AT_ONCE] [DEADLINE]
 """
 
 import asyncio
@@ -22,7 +22,8 @@ from langchain_openai import ChatOpenAI
 
 from langgraph_elgate import JsonlTracer, create_elgate, get_decision
 
-DEADLINE, GRACE = 15, 5
+TURNS, AT_ONCE, DEADLINE = [*map(int, sys.argv[1:]), *(10_000, 500, 60)[len(sys.argv) - 1 :]]
+GRACE = 5
 
 
 def serve(listener):
@@ -79,20 +80,24 @@ async def run(port, turns, at_once, trace):
             ends[type(error).__name__] += 1
         slowest = max(slowest, time.perf_counter() - start)
 
-    for first in range(0, turns, at_once):
-        await asyncio.gather(*map(turn, range(first, min(turns, first + at_once))))
-        memory.append(resident_megabytes())
+    async def worker():
+        for number in numbers:
+            await turn(number)
+            if ends.total() % max(1, turns // 10) == 0:
+                memory.append(resident_megabytes())
+
+    numbers = iter(range(turns))
+    await asyncio.gather(*(worker() for _ in range(at_once)))
     with trace.open() as lines:
         traced = Counter(run["inputs"]["question"] for run in map(json.loads, lines) if run["name"] == "decision")
     once, leftover = traced == Counter(decided), len(asyncio.all_tasks()) - 1
     print(f"{turns} turns, {at_once} at once: {dict(ends)}\nslowest {slowest:.1f} s, with a deadline of {DEADLINE} s")
-    print(f"every decision traced exactly once: {once}; tasks left: {leftover}\nresident MB after each batch: {memory}")
+    print(f"every decision traced exactly once: {once}; tasks left: {leftover}\nresident MB after each tenth: {memory}")
     flat = memory[-1] <= 1.1 * memory[len(memory) // 4]
     return once and flat and not leftover and not ends["crossed"] and slowest < DEADLINE + GRACE
 
 
 if __name__ == "__main__":
-    turns, at_once = [*map(int, sys.argv[1:]), *(10_000, 500)[len(sys.argv) - 1 :]]
     with socket.create_server(("127.0.0.1", 0), backlog=4096) as listener, tempfile.TemporaryDirectory() as folder:
         multiprocessing.Process(target=serve, args=(listener,), daemon=True).start()
-        sys.exit(not asyncio.run(run(listener.getsockname()[1], turns, at_once, Path(folder) / "runs.jsonl")))
+        sys.exit(not asyncio.run(run(listener.getsockname()[1], TURNS, AT_ONCE, Path(folder) / "runs.jsonl")))

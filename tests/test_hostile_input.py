@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 from langgraph_elgate import select
 from tests.helpers import HARBOR
 
-PIECES = r"\boxed{ } { ( ) [ ] \frac \sqrt ^ ! = , . ; : $ % - + * / 0 1 9 1e99 x i answer is <think> </think> ** é 海 no pm".split()
+PIECES = (
+    r"\boxed{ } { ( ) [ ] \frac \sqrt ^ ! = , . ; : $ % - + * / 0 1 9 1e99"
+    r" x i answer is <think> </think> ** é 海 no pm".split()
+)
 TEXTS = st.lists(st.sampled_from([*PIECES, " ", "\n", '"', "\ud800", "Calder", "3 March 1987"]), max_size=25).map(
     "".join
 )

@@ -176,10 +176,11 @@ class Node(Runnable[Any, dict[str, Any]]):
 
         def is_heavy(results: Any) -> bool:
             # A derivation may load SymPy.
-            return _size([given, results]) > _LIGHT or (self.stage == "derive_repair" and results is not None)
+            return given + _size(results) > _LIGHT or (self.stage == "derive_repair" and results is not None)
 
         host = config["configurable"].get(HOST)
-        given = [input, host and [host.messages, host.documents], self.stage == "retrieve" and self.settings.evidence]
+        given = _size([value for key, value in input.items() if key not in ("elgate", "elgate_record")])
+        given += _size([host and [host.messages, host.documents], self.stage == "retrieve" and self.settings.evidence])
         with current(hidden(config)):
             update = await adrive(self._run(input, config, events), run, is_heavy)
             await run([])

@@ -38,7 +38,7 @@ async def test_long_evidence_is_worked_through_off_the_event_loop(way, retrieved
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_turns_under_faults_do_not_cross_and_are_traced_once():
     result = subprocess.run(
-        [sys.executable, ROOT / "benchmarks" / "load.py", "60", "60"], capture_output=True, text=True
+        [sys.executable, ROOT / "benchmarks" / "load.py", "60", "60", "8"], capture_output=True, text=True
     )
     assert "'answered'" in result.stdout
     assert "crossed" not in result.stdout
