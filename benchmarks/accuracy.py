@@ -58,6 +58,7 @@ def scores():
         ours = found["selectors"]["elgate"]
         print(f"\n{name}{', corpus' if options else ''}:", {n: s["accuracy"] for n, s in found["selectors"].items()})
         print("  elgate", ours, "\n  majority's F1", found["selectors"]["majority"].get("f1"))
+        print("  over the consensus", found["versus_consensus"])
         print("  audit", found["audit"]["elgate"], "\n  certificates", found["certificates"])
         print("  blast radius", found["blast_radius"], "\n  early stop", found["early_stop"], flush=True)
 
@@ -140,7 +141,7 @@ def calibration():
                     Setup(
                         s.options,
                         s.settings,
-                        *([marks[i] for i in half] for marks in (s.right, s.confidence, s.majority)),
+                        *([marks[i] for i in half] for marks in (s.right, s.confidence, s.majority, s.consensus)),
                     )
                     for s in whole
                 ]

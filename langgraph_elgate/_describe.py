@@ -27,6 +27,8 @@ def label(candidate: Candidate) -> str:
 def place(citation: Citation) -> str:
     if citation.start is None:
         return citation.source or "no source"
+    if cell := getattr(citation, "cell", None):
+        return f"{citation.source}, cell {cell}"
     part = "title " if citation.in_title else ""
     return f"{citation.source}, {part}characters {citation.start}-{citation.end}"
 

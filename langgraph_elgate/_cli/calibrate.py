@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from . import options as o
-from .evaluate import labelled_rows, span
+from .evaluate import beyond_reading, labelled_rows, span
 from .output import progress, say, table
 
 _VERDICTS = {"yes": "The gate helps", "no": "The gate hurts", "unclear": "These rows cannot show that the gate helps"}
@@ -19,6 +19,7 @@ def _show(found: dict[str, Any]) -> None:
         f"{_VERDICTS[found['helps']]}: {versus['gain']:+.1f} points over a majority vote on {found['rows']} rows "
         f"(95% interval {span(versus['gain_interval'], '+')}; won {versus['won']}, lost {versus['lost']})."
     )
+    print(beyond_reading(found["versus_consensus"]))
     rows = ([s.get("certifier", s.get("policy", "default")), s["n"], s["accuracy"]] for s in found["setups"])
     table("Set-ups", ["certifier", "samples", "right"], rows)
     print(f"\nRecommended: {', '.join(f'{key}={value!r}' for key, value in found['options'].items())}")

@@ -30,6 +30,13 @@ def span(interval: list[float] | None, sign: str = "") -> str | None:
     return f"{interval[0]:{sign}.1f} to {interval[1]:{sign}.1f}" if interval else None
 
 
+def beyond_reading(versus: dict[str, Any]) -> str:
+    return (
+        "The majority votes on whole replies, and the consensus on the answers read out of them.\n"
+        f"Over the consensus, the gate gains {versus['gain']:+.1f} ({span(versus['gain_interval'], '+')})."
+    )
+
+
 def _show(summary: dict[str, Any]) -> None:
     selectors = summary["selectors"]
     more = {"exact match": ["f1"], "labels": ["length", "not_first"]}.get(summary["metric"], [])
@@ -50,6 +57,8 @@ def _show(summary: dict[str, Any]) -> None:
             for name, s in selectors.items()
         ),
     )
+    if summary["metric"] != "labels":
+        print(beyond_reading(summary["versus_consensus"]))
     if "any_reply" in summary:
         print(f"Any one reply is right {summary['any_reply']:.1f}% of the time.")
     table(

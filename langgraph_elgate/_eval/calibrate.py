@@ -33,13 +33,16 @@ class Setup:
     right: list[bool] = field(default_factory=list)
     confidence: list[float | None] = field(default_factory=list)
     majority: list[bool] = field(default_factory=list)
+    consensus: list[bool] = field(default_factory=list)
 
     def add(self, row: Row) -> None:
         part = row.only(list(range(min(self.options["n"], len(row.replies)))))
         decision = part.decide(self.settings)
         self.right.append(is_right(Choice.of(decision), part))
         self.confidence.append(decision.confidence)
-        self.majority.append(is_right(baselines(decision, part)["majority"], part))
+        others = baselines(decision, part)
+        self.majority.append(is_right(others["majority"], part))
+        self.consensus.append(is_right(others["consensus"], part))
 
     def answered(self, threshold: float) -> list[bool]:
         pairs = zip(self.right, self.confidence, strict=True)
@@ -89,6 +92,7 @@ def recommend(setups: list[Setup], max_error: float | None, risk: float) -> dict
         "rows": len(default.right),
         "helps": "yes" if low > 0 else "no" if high < 0 else "unclear",
         "versus_majority": versus,
+        "versus_consensus": paired(default.right, default.consensus),
         "setups": [{**setup.options, "accuracy": percent(sum(setup.right), len(setup.right))} for setup in setups],
         "abstain": abstain,
         "options": options,

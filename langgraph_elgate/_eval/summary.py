@@ -78,6 +78,7 @@ def summarize(rows: list[Row], trials: list[Trial]) -> dict[str, Any]:
         "metric": metric,
         "tokens_estimated": not all(any(reply["tokens"]) for row in rows for reply in row.replies),
         "selectors": {name: _selector([t.results[name] for t in trials], baseline, metric) for name in names},
+        "versus_consensus": paired(*([t.results[name].right for t in trials] for name in ("elgate", "consensus"))),
         "audit": {name: _audit(trials, name) for name in ("elgate", "paper")},
         "certificates": {m: _certificate([c for t in trials for c in t.checks.get(m, ())]) for m in methods},
         "blast_radius": {

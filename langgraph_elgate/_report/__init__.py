@@ -21,6 +21,15 @@ def _rates(values: list[str], order: Iterable[str]) -> list[dict[str, Any]]:
     return [{"name": n, "count": counts[n], "share": percent(counts[n], len(values))} for n in order if counts[n]]
 
 
+def _with_recorded_calls(row: Row, decision: Decision) -> Decision:
+    """A pool's replies were paid for when it was sampled."""
+    if row.logged and decision.calls["sample"]:
+        return decision
+    calls = {"sample": len(row.replies), "repair": max(len(row.derivations), decision.calls["repair"])}
+    tokens = decision.tokens["total"] + sum(sum(reply["tokens"]) for reply in row.replies + row.derivations)
+    return decision.model_copy(update={"calls": decision.calls | calls, "tokens": {"total": tokens}})
+
+
 def _cost(decisions: list[Decision]) -> dict[str, str]:
     roles = dict.fromkeys(role for decision in decisions for role in decision.calls)
     cost = {f"{role} calls": f"{fmean(d.calls.get(role, 0) for d in decisions):.2f}" for role in roles}
@@ -55,7 +64,7 @@ def render(title: str, decided: list[tuple[Row, Decision]], notes: list[str]) ->
             script=script,
             outcomes=_rates([decision.outcome for decision in decisions], get_args(Outcome)),
             supports=_rates([decision.support for decision in decisions], get_args(Support)),
-            cost=_cost(decisions),
+            cost=_cost([_with_recorded_calls(*pair) for pair in decided]),
             selectors=_selectors(decided),
             entries=[entry(row, decision) for row, decision in decided],
         )

@@ -28,11 +28,7 @@ def _excerpt(citation: Citation, decision: Decision) -> dict[str, Any] | None:
             end = start + len(citation.quote)
             before = "…" * (start > _CONTEXT) + text[max(0, start - _CONTEXT) : start]
             after = text[end : end + _CONTEXT] + "…" * (end + _CONTEXT < len(text))
-    cell = getattr(citation, "cell", None)
-    return {
-        "pieces": [[before, ""], [citation.quote, "cited"], [after, ""]],
-        "place": place(citation) + (f" ({cell})" if cell else ""),
-    }
+    return {"pieces": [[before, ""], [citation.quote, "cited"], [after, ""]], "place": place(citation)}
 
 
 def _marked(candidate: Candidate) -> list[list[str]]:
@@ -78,7 +74,7 @@ def entry(row: Row, decision: Decision) -> dict[str, Any]:
     return {
         "id": str(row.id),
         "question": decision.question,
-        "answer": shorten(decision.text, 80) if decision.answer is None else label(answer),
+        "answer": shorten(decision.text, 45) if decision.answer is None else label(answer),
         "outcome": decision.outcome,
         "support": decision.support,
         "reason": decision.reason,

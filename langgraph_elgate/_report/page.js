@@ -17,7 +17,7 @@ const marked = (pieces) => pieces.map(([text, kind]) => (kind ? make("mark", kin
 const excerpt = (found) => found && make("blockquote", "", marked(found.pieces), make("cite", "quiet", found.place));
 
 function claim(c) {
-  const lacking = c.missing.length ? ` Not in the evidence: ${c.missing.join(", ")}.` : "";
+  const lacking = c.missing.length && !c.supported ? ` Not in the evidence: ${c.missing.join(", ")}.` : "";
   const line = make("p", "quiet", tag(c.supported ? "supported" : "unsupported"), ` ${c.text}`, make("b", "", lacking));
   return make("div", "", line, c.supported && excerpt(c.excerpt));
 }

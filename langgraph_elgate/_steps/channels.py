@@ -131,11 +131,9 @@ class _Scorer:
     def info(self) -> float:
         if not self.terms:
             return 0.0
-        repeated = max(
-            _share(_terms(self.closest), self.terms),
-            _share(self.question.terms, self.terms) if self.at + 1 < len(self.steps) else 0,
-        )
-        if 0.3 < _share(_terms(self.closest), self.terms) < 1 and not self.sums:
+        restates = self.terms <= self.question.terms and self.at + 1 < len(self.steps)
+        repeated = 1.0 if restates else _share(_terms(self.closest), self.terms)
+        if 0.3 < repeated < 1 and not self.sums:
             return 1 - max(repeated**2, self.nli(self.closest, self.said).entailed)
         return 1 - repeated**2
 

@@ -45,7 +45,7 @@ def test_the_promise_holds_for_the_true_error_rate():
         confidence = [seeded.random() for _ in range(300)]
         right = [seeded.random() < value for value in confidence]
         thresholds.append(
-            recommend([Setup({"n": 1}, None, right, confidence, right)], 0.2, 0.05)["abstain"]["min_confidence"]
+            recommend([Setup({"n": 1}, None, right, confidence, right, right)], 0.2, 0.05)["abstain"]["min_confidence"]
         )
     found = [threshold for threshold in thresholds if threshold is not None]
     # Above a threshold t, the true error rate is (1 - t) / 2.

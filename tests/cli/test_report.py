@@ -3,6 +3,8 @@ import shutil
 import pytest
 
 from langgraph_elgate import select
+from langgraph_elgate._stages.certifiers import Named
+from tests import test_steps
 from tests.helpers import HARBOR, QUESTION, elgate, write_lines
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")]
@@ -37,6 +39,24 @@ def test_markup_stays_text_and_the_proof_is_highlighted(opened, tmp_path):
     assert page.locator("img").count() == 0
     assert "<img" not in (tmp_path / "page.html").read_text(encoding="utf-8")
     assert "100.0%" in page.inner_text("#selectors")
+
+
+def test_claims_are_marked_and_steps_are_drawn_as_a_heat_map(opened):
+    prose = select("Describe it.", ["It is based in Norwick. Tickets cost $9."], evidence=[HARBOR])
+    stepped = select(
+        test_steps.QUESTION,
+        [test_steps.WRONG],
+        evidence=test_steps.EVIDENCE,
+        certifier=Named("channels", test_steps.CHAT),
+    )
+    page = opened([prose.model_dump(), stepped.model_dump()])
+    for summary in page.locator("summary").all():
+        summary.click()
+    assert [page.inner_text(f"mark.{name}") for name in ("supported", "unsupported")] == [
+        "It is based in Norwick.",
+        "Tickets cost $9.",
+    ]
+    assert page.inner_text(".heat tr:last-child td:nth-child(3)") == "0.00"
 
 
 def test_ten_thousand_decisions_can_be_filtered_and_searched(opened):
