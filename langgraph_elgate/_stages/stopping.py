@@ -2,8 +2,8 @@
 
 from .turn import Turn
 
-# The lead at which to stop: when all the votes agree, and when they do not.
-_LEADS = {"supported": (2, 2), "unchecked": (2, 3)}
+_UNANIMOUS, _CONTESTED = 2, 3
+"""The lead at which to stop, when all the votes agree and when they do not."""
 
 
 def first_wave(turn: Turn) -> int:
@@ -24,4 +24,4 @@ def still_wanted(turn: Turn, left: int) -> int:
     if consensus.support == "unsupported":
         # Any one sample could bring a certificate, so votes alone never settle this.
         return 0 if any(other.certified and other.votes >= 2 for other in others) else 2
-    return 0 if lead > left else max(0, _LEADS[consensus.support][bool(others)] - lead)
+    return 0 if lead > left else max(0, (_CONTESTED if others else _UNANIMOUS) - lead)

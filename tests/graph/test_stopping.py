@@ -15,7 +15,7 @@ PROSE = "The Harbor Line is run by Calder Transit. Calder Transit is based in No
         (["Lyle", "Marden", "Easton", "Bree", "Ash", "Elm", "Oak", "Fir"], 8),
     ],
 )
-def test_a_certificate_stops_the_sampling_sooner_than_a_vote(way, run, replies, drawn):
+def test_sampling_goes_on_only_while_it_could_change_the_decision(way, run, replies, drawn):
     model = scripted(*replies)
     decision = get_decision(run(gated(way, model, n=8, evidence=[HARBOR], repair=False), ASK))
     assert decision.calls["sample"] == len(model.prompts) == drawn
