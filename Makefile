@@ -6,7 +6,7 @@ TORCH ?= torch==2.13.0
 .PHONY: demo test lint
 
 demo: .venv/local
-	$(BIN)/elgate ask "In which city is the operator of the Harbor Line based?" --evidence examples/corpus
+	$(BIN)/elgate ask "Who runs the Harbor Line?" --evidence examples/corpus
 	$(BIN)/elgate ask "A bakery packs 6 rolls in a bag. It fills 14 bags and has 5 rolls left over. How many rolls did it bake?"
 
 test: .venv/dev

@@ -1,7 +1,7 @@
 import pytest
 
 from langgraph_elgate import all_of, any_of, get_decision, select
-from tests.helpers import ASK, HARBOR, QUESTION, gated, scripted
+from tests.helpers import ASK, HARBOR, QUESTION, TINY, gated, scripted
 
 
 def pages(**texts):
@@ -106,3 +106,7 @@ class TestLocalModels:
         evidence = ["Calder Transit paints its trams green. The operator of the Harbor Line is based in Norwick."]
         decision = select(QUESTION, ["Lyle", "green", "Norwick"], evidence=evidence, judge="cross-encoder")
         assert (decision.answer, decision.errors) == ("Norwick", [])
+
+    def test_a_small_local_judge_always_gives_a_readable_verdict(self):
+        decision = select(QUESTION, ["Lyle", "Norwick"], evidence=[HARBOR], judge=TINY)
+        assert (decision.errors, round(sum(candidate.score for candidate in decision.candidates))) == ([], 10)

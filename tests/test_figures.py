@@ -42,3 +42,10 @@ def test_a_quotation_displaces_only_a_consensus_that_cannot_be_computed(consensu
 @pytest.mark.parametrize("reply", ["$1.2M", "1,200", "-94"])
 def test_a_figure_is_found_in_the_tables_scale_and_sign(reply):
     assert select("What was the rent?", [reply], evidence=[TABLE]).certified
+
+
+def test_a_figure_that_was_looked_up_is_no_slip():
+    decision = select(
+        "What was the rent?", ["100"] * 3, evidence=["Rent 100. Fuel 60. Tax 41."], derivations=["answer = 60 + 41"]
+    )
+    assert (decision.answer, decision.certified) == ("100", True)

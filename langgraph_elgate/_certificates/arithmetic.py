@@ -38,11 +38,13 @@ def _weight(derived: Derived, groups: Sequence[Group]) -> int:
     return _VOTE if derived.from_evidence or (derived.complete and not negative and not fractional) else _DOUBTFUL
 
 
-def _votes(groups: Sequence[Group], backing: Sequence[Sequence[Derived]]) -> list[int]:
-    """A sample that slipped from a derived answer votes for that answer."""
+def _votes(
+    groups: Sequence[Group], backing: Sequence[Sequence[Derived]], looked_up: Sequence[Certificate]
+) -> list[int]:
+    """A sample that slipped from a derived answer votes for that answer. One that was looked up is no slip."""
     votes = [0] * len(groups)
     for index, group in enumerate(groups):
-        figure = None if backing[index] else group.answer.figure
+        figure = None if backing[index] or looked_up[index].quote else group.answer.figure
         near = (at for at, backers in enumerate(backing) if figure and backers and slipped_from(figure, backers[0]))
         votes[next(near, index)] += len(group.samples)
     return votes
@@ -56,7 +58,7 @@ def certify_numbers(
     looked_up = _by_lookup(groups, question, pages)
     if not any(backing):
         return looked_up
-    votes = _votes(groups, backing)
+    votes = _votes(groups, backing, looked_up)
     totals = [
         _VOTE * count + sum(_weight(each, groups) for each in backers) + _BOTH * bool(count and backers)
         for count, backers in zip(votes, backing, strict=True)

@@ -1,18 +1,14 @@
 """Turns the samples and derivations so far into candidates."""
 
-from .._answers.claims import content
 from .._answers.figures import Figure
-from .._answers.reply import json_object, visible
+from .._answers.reply import visible
 from .._answers.vote import Answer, Ballot, Group, count_votes, number
 from .._certificates.derivation import Derived, check_derivation
 from .._certificates.slips import as_written
 from .._record import Candidate, Derivation, Kind
 from .._solver import Refused
-from .._text import likeness
+from .prose import rank_prose
 from .turn import Turn
-
-_AGREEMENT = 0.02
-"""Being like the other replies settles only near ties: a typical reply is a long one, and more weight cost accuracy."""
 
 
 def _count(turn: Turn, texts: list[str | None], kind: Kind | None, *, extract: bool = True) -> Ballot:
@@ -64,35 +60,6 @@ def _candidate(turn: Turn, group: Group) -> Candidate:
     )
 
 
-def _rank_prose(turn: Turn, ballot: Ballot) -> None:
-    """No two replies are alike, so the consensus is the one that the evidence and the other replies support best."""
-    samples = turn.record.samples
-    texts = {id(group): samples[group.samples[0]].text or "" for group in ballot.groups}
-    silent = [
-        g for g in ballot.groups if not (turn.claims_of(texts[id(g)]).claims if turn.pages else content(texts[id(g)]))
-    ]
-    if len(silent) < len(ballot.groups):
-        for group in silent:
-            ballot.groups.remove(group)
-            for index in group.samples:
-                samples[index].note = "no claim"
-    if any(json_object(text) for text in texts.values()):
-        # Structured replies do repeat, so their votes come first.
-        votes = {id(group): len(group.samples) for group in ballot.groups}
-    else:
-        votes = dict.fromkeys(texts, 0)
-    voters = [(index, texts[id(group)]) for group in ballot.groups for index in group.samples]
-    typical = dict(zip((index for index, _ in voters), likeness([text for _, text in voters]), strict=True))
-
-    def standing(group: Group) -> tuple[float, ...]:
-        proof = turn.claims_of(texts[id(group)]) if turn.pages and turn.record.policy == "default" else None
-        backed = (proof.support == "supported", proof.strength or 0.0) if proof else (False, 0.0)
-        first = group.samples[0]
-        return votes[id(group)], backed[0] and not votes[id(group)], backed[1] + _AGREEMENT * typical[first], -first
-
-    ballot.groups.sort(key=standing, reverse=True)
-
-
 def tally(turn: Turn) -> Ballot:
     """Fill in the record's answers and candidates. The consensus is first, and repairs are last."""
     record = turn.record
@@ -104,7 +71,7 @@ def tally(turn: Turn) -> Ballot:
         else:
             sample.answer, sample.note = reading.text, None
     if ballot.kind == "prose":
-        _rank_prose(turn, ballot)
+        rank_prose(turn, ballot)
     record.kind = ballot.kind if ballot.groups else None
     turn.derived = []
     for index, derivation in enumerate(record.derivations if ballot.groups else ()):
