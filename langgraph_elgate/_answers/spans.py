@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from .._text import STOPWORDS, contains, sentences, stem, word_spans, words
+from .._text import STOPWORDS, contains, sentences, stem, terms, word_spans, words
 from .dates import dates
 from .question import Question
 
@@ -23,6 +23,7 @@ _AFTERTHOUGHT = re.compile(
     r",? \(?(?:not|because|according to|as (?:stated|mentioned))\b.*"
     r"|, (?:which|who|where|as|but)\b.*|;.*|\.? \(Note\b.*"
 )
+_RELATIVE = re.compile(r", (?:which|who) ([^,]*)(, (?=[a-z]+ed\b|[a-z]*s\b|(?:are|were|have|had) ))?")
 _LEAD_IN = re.compile(r"^(?:[a-z]+ ){0,3}(?:in|at|on|as|by|from|to|for|called|named|titled) (?:the )?(?=[\"“]?[A-Z\d])")
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![-–]\d)")
 
@@ -91,7 +92,12 @@ def _from_sentence(sentence: str, question: Question) -> str | None:
     if not found:
         return None
     opens = found[0][0] == 0 and sentence[: found[0][1]].split()[-1][0].isupper()
-    if opens and ("who" in question.words or len(found) == 1) and "where" not in question.words:
+    # "What was built ...?" is answered by whatever stands before "was built".
+    in_place = question.words[:3] in ([asks, *words(sentence[found[0][1] :])[:2]] for asks in ("who", "what"))
+    agents = [span for span in found if words(sentence[: span[0]])[-2:] == [*question.words[1:2], "by"]]
+    if agents:
+        chosen = agents[0]
+    elif in_place or (opens and ("who" in question.words or len(found) == 1) and "where" not in question.words):
         chosen = found[0]
     else:
         linked = [span for span in found if _VERBS & set(words(sentence[: span[0]])[-2:])]
@@ -124,6 +130,19 @@ def _is_sentence(text: str, question: Question) -> bool:
     )
 
 
+def _answering_clause(sentence: str, question: Question) -> str:
+    """A relative clause is an aside, unless it alone has the word that the question turns on, such as "born"."""
+    if clause := _RELATIVE.search(sentence):
+        main, asked = sentence[: clause.start()], terms(question.text)
+        pivot = asked[:1] if question.words[:1] == ["who"] else asked[-1:]
+        if clause[2] and not _is_sentence(main, question):
+            sentence = f"{main} {sentence[clause.end() :]}"
+        elif set(pivot) & set(terms(clause[1])) - set(terms(main)) and _is_sentence(main, question):
+            rest = f"It {sentence[clause.start(1) :]}"
+            sentence = rest if _stretches(rest, question) and not question.is_choice else sentence
+    return tidy(_AFTERTHOUGHT.sub("", sentence))
+
+
 def find_span(text: str, question: Question, *, stated: bool) -> str | None:
     """The reply's short answer, or `None` if it has none."""
     if len(text) > 600:
@@ -137,7 +156,7 @@ def find_span(text: str, question: Question, *, stated: bool) -> str | None:
     first = tidy(_PREAMBLE.sub("", bold[0] if len(bold) == 1 else parts[0]))
     if len(parts) > 1 and not stated and (parts[0][-1] in "!:" or len(parts) > 2):
         return None
-    answer: str | None = tidy(_AFTERTHOUGHT.sub("", first))
+    answer: str | None = _answering_clause(first, question)
     if answer and question.wants_time and not question.is_choice and not re.search(r"\b(?:not|never)\b", answer):
         days = [answer[start:end] for _, start, end in dates(answer) if answer[start:end] not in question.text]
         years = [year for year in _YEAR.findall(answer) if year not in question.words]
