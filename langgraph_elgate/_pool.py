@@ -12,7 +12,7 @@ from ._evidence.passages import as_passages
 from ._files import InputError, json_lines, refuse_line
 from ._record import DECISION_RUN, TRACE_FORMAT, Decision, Passage
 from ._select import conclude, prepare
-from ._stages.models import PROVIDER_NOTES, Reply, text_reply
+from ._stages.models import Reply, recorded_reply
 from ._stages.settings import Settings
 from ._stages.turn import Turn
 
@@ -64,12 +64,7 @@ def _reply(item: Any, key: str) -> Reply:
         raise ValueError(f"each object in `{key}` needs a `text`")
     if isinstance(item["text"], dict | list):
         raise ValueError(f"a text in `{key}` must be a string, not a {type(item['text']).__name__}")
-    reply = text_reply("" if item["text"] is None else str(item["text"]))
-    if item.get("note") in PROVIDER_NOTES:
-        reply["note"] = item["note"]
-    if isinstance(tokens := item.get("tokens"), list) and [type(count) for count in tokens] == [int, int]:
-        reply["tokens"] = tokens
-    return reply
+    return recorded_reply(item)
 
 
 def _replies(items: Any, key: str) -> list[Reply]:

@@ -14,7 +14,7 @@ from ._stages.control import settle
 from ._stages.gate import gate
 from ._stages.jobs import Stage, drive, run_jobs
 from ._stages.judge import judge as ask_judge
-from ._stages.models import Reply, as_reply, text_reply
+from ._stages.models import Reply, as_reply, recorded_reply
 from ._stages.repair import derive_repair
 from ._stages.retrieve import retrieve
 from ._stages.settings import Settings
@@ -27,8 +27,8 @@ def _in_hand(items: Iterable[Any], name: str) -> list[Reply]:
         raise TypeError(f"{name} must be a list of strings or messages, not {type(items).__name__}")
     replies: list[Reply] = []
     for item in items:
-        value = item["text"] if isinstance(item, Mapping) and "text" in item else item
-        replies.append(text_reply(value or "") if value is None or isinstance(value, str) else as_reply(value))
+        value = {"text": item} if item is None or isinstance(item, str) else item
+        replies.append(recorded_reply(value) if isinstance(value, Mapping) and "text" in value else as_reply(value))
     return replies
 
 

@@ -33,6 +33,16 @@ def text_reply(text: str) -> Reply:
     return {"text": text, "messages": [], "tokens": [0, 0], "note": None}
 
 
+def recorded_reply(item: Mapping[str, Any]) -> Reply:
+    """A reply as a pool holds it."""
+    reply = text_reply("" if item["text"] is None else str(item["text"]))
+    if item.get("note") in PROVIDER_NOTES:
+        reply["note"] = item["note"]
+    if isinstance(tokens := item.get("tokens"), list) and [type(count) for count in tokens] == [int, int]:
+        reply["tokens"] = tokens
+    return reply
+
+
 def load_model(model: Any, argument: str, **parameters: Any) -> Any:
     """Resolve a `provider:name` string. `local` and `local:NAME` run in this process."""
     if not isinstance(model, str):
