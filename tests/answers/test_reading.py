@@ -97,3 +97,8 @@ def test_words_pair_with_their_places(text):
 @given(st.lists(st.text(), min_size=1, max_size=3), st.text())
 def test_any_text_gets_a_decision(replies, passage):
     assert select(QUESTION, replies, evidence=[passage]).text in replies
+
+
+def test_a_pools_reply_keeps_its_providers_note():
+    cut = {"text": "Lyle", "note": "cut off"}
+    assert select(QUESTION, [cut, cut, {"text": "Norwick"}]).answer == "Norwick"

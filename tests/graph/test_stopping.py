@@ -37,3 +37,13 @@ def test_without_early_stop_all_are_drawn(way):
 def test_when_the_first_wave_fails_the_rest_are_drawn(way):
     model = scripted(OSError("down"), OSError("down"), "Norwick")
     assert get_decision(gated(way, model, evidence=[HARBOR]).invoke(ASK)).certified
+
+
+def test_a_denial_in_the_questions_own_words_does_not_end_sampling(way):
+    denial = "There is no city in which the operator of the Harbor Line is based."
+    model = scripted(denial, denial, "Norwick", "Norwick", "Norwick")
+    assert get_decision(gated(way, model, evidence=[HARBOR]).invoke(ASK)).answer == "Norwick"
+
+
+def test_a_contested_vote_with_nothing_to_check_needs_a_longer_lead(way):
+    assert get_decision(gated(way, scripted("Lyle", "Norwick"), n=8).invoke(ASK)).calls["sample"] == 5
