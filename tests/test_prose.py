@@ -69,6 +69,48 @@ def test_a_json_record_is_evidence(claim, held):
 
 
 @pytest.mark.parametrize(
+    ("evidence", "faithful", "changed"),
+    [
+        ("Shipping is free on orders over $50.", "Orders above $50 ship free.", "Orders under $50 ship free."),
+        ("Shipping is free on orders over $50.", "Orders over $50 ship free.", "Orders over €50 ship free."),
+        (POLICY, "Items can be returned within 30 days.", "Items can be returned within 30 weeks."),
+        ("The dose is 5 mg daily.", "The daily dose is 5mg.", "The daily dose is 5 g."),
+        ("Revenue increased to $4.2 million.", "Revenue rose to $4.2M.", "Revenue rose to $4.2 billion."),
+        ("Revenue increased to $4.2 million.", "Revenue grew to $4.2 million.", "Revenue fell to $4.2 million."),
+        ('{"order": "A-104", "carrier": "UPS"}', "UPS has order A-104.", "UPS has order B-104."),
+        ('{"order": 15, "due": "2026-03-14"}', "The order is due March 14, 2026.", "The order is due March 15, 2026."),
+        ('{"order": 15, "due": "2026-03-14"}', "The order is due on 14 March.", "The order is due on 14 April."),
+        ("In 2026, the fair opens on 3 May.", "The fair opens on May 3, 2026.", "The fair opens on May 4, 2026."),
+        (
+            f"{POLICY} Sale items cannot be returned.",
+            "No, sale items cannot be returned.",
+            "Yes, sale items can be returned within 30 days.",
+        ),
+        (
+            "Sale items cannot be returned. Faulty sale items can be returned.",
+            "Faulty sale items can be returned.",
+            "Faulty sale items cannot be returned.",
+        ),
+    ],
+)
+def test_one_changed_unit_direction_code_or_date_voids_a_claim(evidence, faithful, changed):
+    assert [proof(claim, evidence).support for claim in (faithful, changed)] == ["supported", "unsupported"]
+
+
+@pytest.mark.parametrize(
+    ("question", "replies"),
+    [
+        ("Can I return a sale item?", ["Yes, sale items can be returned.", "Sorry, sale items cannot be returned."]),
+        ("Where is my order?", ["Your order has shipped with FedEx.", "Your order has shipped with UPS."]),
+    ],
+)
+def test_a_sentence_of_advice_is_prose(question, replies):
+    evidence = ["Sale items cannot be returned.", '{"status": "shipped", "carrier": "UPS"}']
+    decision = select(question, replies, evidence=evidence)
+    assert (decision.kind, decision.winner, decision.certified) == ("prose", 1, True)
+
+
+@pytest.mark.parametrize(
     "empty", ["", "I cannot answer that.", "Happy to help! Let me know if you need anything else."]
 )
 def test_saying_nothing_never_wins(empty):
@@ -117,3 +159,16 @@ def test_a_chat_models_support_needs_a_real_quotation(quotation, held):
 def test_when_the_chat_model_fails_the_default_stands_in():
     decision = select(QUESTION, [BAD, GOOD], evidence=[POLICY], certifier=scripted("no idea"))
     assert (decision.winner, decision.proof.method, decision.errors[0].stage) == (1, "claims", "certify")
+
+
+@pytest.mark.parametrize(
+    ("evidence", "claim"),
+    [
+        ("Rain does not delay trams.Snow can delay trams.", "Snow can delay trams."),
+        ("Half the trams have ramps, and the rest run without ramps.", "Half the trams have ramps."),
+        ("Don't block the tram doors.", "Avoid blocking the tram doors."),
+        ("The pass covers trams and buses.", "The pass covers not only trams but also buses."),
+    ],
+)
+def test_a_negation_elsewhere_does_not_void_a_claim(evidence, claim):
+    assert proof(claim, evidence).support == "supported"

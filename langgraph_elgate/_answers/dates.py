@@ -35,3 +35,14 @@ def as_date(text: str) -> str | None:
     if len(text) < 8 or not text[-1].isdigit():
         return None
     return next((iso for iso, start, end in dates(text) if (start, end) == (0, len(text))), None)
+
+
+def written_apart(iso: str, text: str) -> bool:
+    """Whether `text` has the year, and anywhere the day beside its month, in words or in digits."""
+    year, month, day = map(int, iso.split("-"))
+    name = MONTHS[(month - 1) % 12][:3]
+    together = (
+        rf"\b(?:{name}\w*\.? 0?{day}|0?{day}(?:st|nd|rd|th)? (?:of )?{name}"
+        rf"|0?{month}[-/.]0?{day}|0?{day}[-/.]0?{month})(?!\d)"
+    )
+    return str(year) in text and bool(re.search(together, text, re.IGNORECASE))

@@ -26,6 +26,11 @@ _WH = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b")
 _TIME = re.compile(
     r"^when\b|\bwhen\W*$|\b(?:what|which) (?:\w+ )?(?:year|date|day|month|decade)\b|\bbirth ?da|\bdate of\b"
 )
+_LABEL = re.compile(
+    r"\b(?:what|which)(?:'s| is| was)?(?: [\w']+){0,3}"
+    r" (?:version|zip|postcode|pin|id|(?:postal|area|dialling|error) code"
+    r"|(?:phone|serial|order|account|tracking) number)\b"
+)
 _YEAR = re.compile(r"\b(?:what|which) year\b")
 _PLACES = re.compile(
     r"\b(?P<count>\d|one|two|three|four) (?:decimal|d\.?p\b)"
@@ -99,6 +104,11 @@ class Question:
     @cached_property
     def wants_year(self) -> bool:
         return bool(_YEAR.search(self._lower))
+
+    @cached_property
+    def wants_label(self) -> bool:
+        """Digits that name something: version 3.10 is not 3.1, and a ZIP code keeps its leading zero."""
+        return bool(_LABEL.search(self._asked)) and not self.wants_quantity
 
     @cached_property
     def wants_prose(self) -> bool:

@@ -16,7 +16,8 @@ _JOINERS = frozenset("of the de la von van s".split())
 _MARKUP = re.compile(r"\*\*|__|`|\[\d+\]")
 _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?!:)")
 _PREAMBLE = re.compile(
-    r"^(?:(?:based on|according to) [^,]{1,60},|sure[,!]|so,|therefore,|i (?:think|believe)(?: that)?) +",
+    r"^(?:(?:based on|according to) [^,]{1,60},|(?:sure|sorry|unfortunately)[,!]|so,|therefore,"
+    r"|i (?:think|believe)(?: that)?) +",
     re.I,
 )
 _AFTERTHOUGHT = re.compile(
@@ -106,9 +107,9 @@ def _from_sentence(sentence: str, question: Question) -> str | None:
     answer = _LEAD_IN.sub("", sentence[chosen[0] : chosen[1]])
     # A sentence that says much besides is prose, and has no short answer.
     rest = [word for span in found if span != chosen for word in sentence[span[0] : span[1]].split()]
-    if sum(word.islower() and word not in STOPWORDS for word in rest) > 2:
+    if sum(word.islower() and word not in STOPWORDS for word in rest) > (0 if question.is_personal else 2):
         return None
-    if sum(word.islower() for word in answer.split()) > 5:
+    if sum(word.islower() for word in answer.split()) > 5 or (question.is_personal and re.match("[a-z]+ ", answer)):
         return None
     if sentence[chosen[1] : chosen[1] + 1] in ("%", ")"):
         answer += sentence[chosen[1]]

@@ -127,11 +127,13 @@ def _formula(reply: _Reply) -> Answer | None:
 
 
 def _kind_of(reply: _Reply, question: Question, has_evidence: bool) -> Kind:
+    # Advice carries facts of its own, which a bare yes would leave unchecked.
+    advises = question.is_personal and reply.part.count(" ") > 1
     if _yes_no(reply, question):
-        # Advice carries facts of its own, which a bare yes would leave unchecked.
-        advises = len(sentences(reply.part)) > 2 or (question.is_personal and reply.part.count(" ") > 1)
-        return "prose" if advises else "yesno"
-    if question.wants_time and has_evidence:
+        return "prose" if advises or len(sentences(reply.part)) > 2 else "yesno"
+    if advises and question.is_polar and not (question.is_choice or question.wants_quantity or reply.stated):
+        return "prose"
+    if question.wants_label or (question.wants_time and has_evidence):
         return "span" if reply.span else "prose"
     if has_evidence and _BOUND.match(reply.part):
         return "span"
@@ -167,10 +169,10 @@ def _usual_kind(replies: list[_Reply], question: Question, has_evidence: bool) -
     return tally.most_common(1)[0][0] if tally and (bare or tally.total() >= prose) else "prose"
 
 
-def _span(text: str) -> Answer:
+def _span(text: str, question: Question) -> Answer:
     if iso := as_date(text):
         return Answer(text, iso)
-    figure = only_figure(text) if text[-1:].isdigit() else None
+    figure = only_figure(text) if text[-1:].isdigit() and not question.wants_label else None
     return Answer(text, span_key(text), figure)
 
 
@@ -185,7 +187,7 @@ def _read(reply: _Reply, kind: Kind, question: Question) -> Answer | None:
         return number(figure) if figure else None
     if answer := _yes_no(reply, question):
         return answer
-    return _span(reply.span) if reply.span and kind == "span" else None
+    return _span(reply.span, question) if reply.span and kind == "span" else None
 
 
 def _named_by(reply: _Reply, answers: list[Answer], question: Question) -> Answer | None:
@@ -248,7 +250,7 @@ def count_votes(
             t: "cut off" for t, r in replies.items() if not r.stated and len(r.body) > 1000 and not r.body.endswith(".")
         }
     if extractor and kind != "prose":
-        answers = {text: answer or _span(replies[text].part) for text, answer in answers.items()}
+        answers = {text: answer or _span(replies[text].part, question) for text, answer in answers.items()}
     if kind == "span":
         found = [answer for answer in answers.values() if answer]
         answers = {text: answer or _named_by(replies[text], found, question) for text, answer in answers.items()}

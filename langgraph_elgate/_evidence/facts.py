@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from .._text import sentence_spans, terms
 
@@ -15,7 +16,12 @@ _IS_RECORD = re.compile(r"""[\[{\s]+["'][^"'\n]+["']\s*:""")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[ntr]")
 _SWITCHES = {"true": True, "yes": True, "false": False, "no": False, "null": None, "none": None}
-NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|without|lacks?|lacking|neither|nor|unavailable)\b|n['’]t\b", re.I)
+# Scraped pages lose the space after a full stop.
+_RUN_ON = re.compile(r"(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]* [a-z])")
+NEGATION = re.compile(
+    r"\b(?:no|not(?! just| only)|never|none|cannot|without|lacks?|lacking|neither|nor|unavailable|avoid)\b|n['’]t\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -57,4 +63,8 @@ def is_record(text: str) -> bool:
 def facts_of(text: str) -> list[Fact]:
     if is_record(text):
         return list(_fields(text))
-    return [Fact(text[start:end], start, end) for start, end in sentence_spans(text)]
+    cuts = (
+        [start, *(match.start() for match in _RUN_ON.finditer(text, start, end)), end]
+        for start, end in sentence_spans(text)
+    )
+    return [Fact(text[start:end], start, end) for each in cuts for start, end in pairwise(each)]

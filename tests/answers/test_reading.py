@@ -102,3 +102,15 @@ def test_any_text_gets_a_decision(replies, passage):
 def test_a_pools_reply_keeps_its_providers_note():
     cut = {"text": "Lyle", "note": "cut off"}
     assert select(QUESTION, [cut, cut, {"text": "Norwick"}]).answer == "Norwick"
+
+
+@pytest.mark.parametrize(
+    ("question", "replies", "answer"),
+    [
+        ("Which Python version does it need?", ["3.1", "3.10", "The version is 3.10."], "3.10"),
+        ("What is the depot's ZIP code?", ["2134", "02134", "02134"], "02134"),
+        ("What is the mass in grams?", ["3.2", "3.10", "3.1"], "3.1"),
+    ],
+)
+def test_digits_that_name_something_are_compared_as_written(question, replies, answer):
+    assert select(question, replies).answer == answer
