@@ -49,3 +49,16 @@ def test_a_figure_that_was_looked_up_is_no_slip():
         "What was the rent?", ["100"] * 3, evidence=["Rent 100. Fuel 60. Tax 41."], derivations=["answer = 60 + 41"]
     )
     assert (decision.answer, decision.certified) == ("100", True)
+
+
+@pytest.mark.parametrize(
+    ("replies", "text", "certified"),
+    [
+        (["2 months", "2 months", "2 years"], "2 years", True),
+        (["2 months", "2 months"], "2 months", False),
+        (["2", "2 years", "3 years"], "2", True),
+    ],
+)
+def test_a_number_in_another_unit_is_another_answer(replies, text, certified):
+    decision = select("How long is the warranty?", replies, evidence=["The warranty lasts 2 years."])
+    assert (decision.text, decision.certified) == (text, certified)

@@ -77,6 +77,15 @@ def test_a_json_record_is_evidence(claim, held):
         ("The dose is 5 mg daily.", "The daily dose is 5mg.", "The daily dose is 5 g."),
         ("Revenue increased to $4.2 million.", "Revenue rose to $4.2M.", "Revenue rose to $4.2 billion."),
         ("Revenue increased to $4.2 million.", "Revenue grew to $4.2 million.", "Revenue fell to $4.2 million."),
+        ("The warranty lasts two years.", "It is a 2-year warranty.", "The warranty lasts 2 months."),
+        ("Oslo is cloudy at -5°C.", "Oslo is cloudy, at −5 °C.", "Oslo is cloudy at 5°C."),
+        ("Oslo is cloudy at 5°C.", "Oslo is cloudy, at 5°.", "Oslo is cloudy at 5°F."),
+        ("Support opens at 9 am.", "Support opens at 9:00.", "Support opens at 9 pm."),
+        ("Write to help@acme.io.", "Write to help@acme.io today.", "Write to help@acme.com."),
+        ("Read acme.io/help.", "Read https://www.acme.io/help.", "Read https://acme.io/refund."),
+        ("Dogs are not allowed.", "No, dogs aren't allowed.", "Yes, dogs are allowed."),
+        ("Dogs are allowed.", "Yes, dogs are allowed.", "No, dogs are not allowed."),
+        ("Calder runs the Harbor Line.", "Currently Calder runs the Harbor Line.", "Acme runs the Harbor Line."),
         ('{"order": "A-104", "carrier": "UPS"}', "UPS has order A-104.", "UPS has order B-104."),
         ('{"order": 15, "due": "2026-03-14"}', "The order is due March 14, 2026.", "The order is due March 15, 2026."),
         ('{"order": 15, "due": "2026-03-14"}', "The order is due on 14 March.", "The order is due on 14 April."),
@@ -102,10 +111,12 @@ def test_one_changed_unit_direction_code_or_date_voids_a_claim(evidence, faithfu
     [
         ("Can I return a sale item?", ["Yes, sale items can be returned.", "Sorry, sale items cannot be returned."]),
         ("Where is my order?", ["Your order has shipped with FedEx.", "Your order has shipped with UPS."]),
+        ("What is the weather in Oslo?", ["It is 15°C and sunny in Oslo.", "It's 12°C and cloudy in Oslo."]),
+        ("What is the weather in Oslo?", ["It is sunny and 15°C.", "It is cloudy with a temperature of 12°C."]),
     ],
 )
-def test_a_sentence_of_advice_is_prose(question, replies):
-    evidence = ["Sale items cannot be returned.", '{"status": "shipped", "carrier": "UPS"}']
+def test_advice_or_a_sentence_of_several_facts_is_prose(question, replies):
+    evidence = ["Sale items cannot be returned.", '{"status": "shipped", "carrier": "UPS"}', "Oslo: cloudy, 12°C"]
     decision = select(question, replies, evidence=evidence)
     assert (decision.kind, decision.winner, decision.certified) == ("prose", 1, True)
 

@@ -26,6 +26,7 @@ _AFTERTHOUGHT = re.compile(
 )
 _RELATIVE = re.compile(r", (?:which|who) ([^,]*)(, (?=[a-z]+ed\b|[a-z]*s\b|(?:are|were|have|had) ))?")
 _LEAD_IN = re.compile(r"^(?:[a-z]+ ){0,3}(?:in|at|on|as|by|from|to|for|called|named|titled) (?:the )?(?=[\"“]?[A-Z\d])")
+_SEVERAL_FACTS = re.compile(r"\d\S*(?: [a-z]+)?,? (?:and|with) [a-z]|^[a-z][a-z ]+(?:,| and| with)(?: [a-z]+)* -?\d")
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![-–]\d)")
 
 
@@ -111,6 +112,8 @@ def _from_sentence(sentence: str, question: Question) -> str | None:
         return None
     if sum(word.islower() for word in answer.split()) > 5 or (question.is_personal and re.match("[a-z]+ ", answer)):
         return None
+    if _SEVERAL_FACTS.search(answer):
+        return None
     if sentence[chosen[1] : chosen[1] + 1] in ("%", ")"):
         answer += sentence[chosen[1]]
     return sentence[chosen[0] - 1] + answer if sentence[: chosen[0]].endswith(("$", "€", "£", " -")) else answer
@@ -124,7 +127,7 @@ def _is_sentence(text: str, question: Question) -> bool:
     if not lower or text.islower():
         return said[0] in _PRONOUNS and said[1] in _VERBS
     echoes = sum(stem(word) in question.terms for word in said)
-    has_verb = not _VERBS.isdisjoint(lower) or (said[0] in _PRONOUNS and text.split()[1].islower())
+    has_verb = not _VERBS.isdisjoint(lower) or (said[0] in _PRONOUNS and (said[1] == "s" or text.split()[1].islower()))
     acts = any(word.endswith(("ed", "s")) or stem(word) in question.terms for word in lower)
     return has_verb or (
         acts and echoes >= 2 and (len(said) > 4 or question.is_choice) and text.split()[0] not in ("A", "An")

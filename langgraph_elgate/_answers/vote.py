@@ -11,6 +11,7 @@ from .._text import contains, fold, sentences, words
 from .dates import as_date
 from .figures import Figure, plain, same_figure, without_latex
 from .latex import LONGEST, formula_key
+from .measures import in_other_units
 from .numbers import find_figure, only_figure
 from .question import Question
 from .reply import MAX_REPLY, is_cut_off, is_refusal, json_object, stated, visible
@@ -166,7 +167,12 @@ def _usual_kind(replies: list[_Reply], question: Question, has_evidence: bool) -
     bare = not (question.wants_prose or question.is_personal) and any(
         kind != "prose" and reply.span == tidy(reply.body) for reply, kind in kinds.items()
     )
-    return tally.most_common(1)[0][0] if tally and (bare or tally.total() >= prose) else "prose"
+    usual = tally.most_common(1)[0][0] if tally and (bare or tally.total() >= prose) else "prose"
+    # As numbers, 2 years and 2 months would vote together.
+    spans = (
+        {reply.span for reply in kinds if reply.span} if usual == "number" and not question.wants_computation else set()
+    )
+    return "span" if any(in_other_units(span, " ; ".join(spans - {span})) for span in spans) else usual
 
 
 def _span(text: str, question: Question) -> Answer:

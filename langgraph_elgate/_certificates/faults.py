@@ -6,22 +6,14 @@ from collections.abc import Iterator
 from .._answers.claims import content
 from .._answers.dates import dates, written_apart
 from .._answers.figures import figures, spelled
+from .._answers.measures import in_other_units
 from .._evidence.facts import NEGATION, Fact
-from .._text import stem, terms, word_spans, words
+from .._text import occurrences, stem, terms, word_spans, words
 from .scope import Scope
 
 CLOCK = re.compile(r"\b(\d{1,2})(?::(\d\d?))? ?([ap])\.?m\b|\b(\d{1,2}):(\d\d?)\b", re.IGNORECASE)
 _CLAUSE = re.compile(r"[;.]|\b(?:but|however|while|although|though|whereas|yet)\b", re.IGNORECASE)
-_CODE = re.compile(r"\b[A-Z]{1,2}-\d+")
-_NUMBER = r"\d[\d,]*(?:\.\d+)?"
-_MEASURES = [
-    re.compile(rf"(?P<unit>[$€£¥₹]) ?(?P<number>{_NUMBER})"),
-    re.compile(
-        rf"(?P<number>{_NUMBER})[ -](?:business |working |calendar )?"
-        r"(?P<unit>second|minute|hour|day|week|month|year)s?\b"
-    ),
-    re.compile(rf"(?P<number>{_NUMBER}) ?(?P<unit>[mk]?g|m?l|[mck]?m|[kmgt]b|lb|oz)s?\b"),
-]
+_CODE = re.compile(r"\b[A-Z]{1,2}-\d+|\b[\w.+-]{1,64}@[\w-]+\.[\w.]+|(?:(?<=://)(?!www)|(?<=://www\.))[^\s)>\]]+")
 _OPPOSITES = [
     [frozenset(map(stem, side.split())) for side in pair.split("|")]
     for pair in (
@@ -34,14 +26,16 @@ _OPPOSITES = [
 ]
 
 
-def _times(text: str) -> Iterator[tuple[str, int]]:
-    """Times of day as minutes on a 12-hour dial, so that 5 PM is 17:00."""
+def _times(text: str) -> Iterator[tuple[str, set[tuple[int, int]]]]:
+    """Each time of day, with what it may be on a 24-hour clock: 5 PM is 17:00, and 5:00 is either."""
     for match in CLOCK.finditer(text):
-        yield match[0], int(match[1] or match[4]) % 12 * 60 + int(match[2] or match[5] or 0)
+        hour, minute = int(match[1] or match[4]), int(match[2] or match[5] or 0)
+        halves = [match[3].lower() == "p"] if match[3] else [True] if 12 < hour < 24 else [False, True]
+        yield match[0], {(hour % 12 + 12 * late, minute) for late in halves}
 
 
 def _missing_figures(body: str, scope: Scope) -> list[str]:
-    missing = [said for said, time in _times(body) if time not in [known for _, known in _times(scope.text)]]
+    missing = [said for said, time in _times(body) if not any(time & known for _, known in _times(scope.text))]
     for iso, start, end in dates(body):
         if iso not in scope.dates and not written_apart(iso, scope.text):
             missing.append(body[start:end])
@@ -101,17 +95,6 @@ def _negated(text: str) -> set[str]:
     }
 
 
-def _other_units(body: str, scope: Scope) -> list[str]:
-    """30 weeks where the evidence has only 30 days, or euros for dollars."""
-    wrong = []
-    for measure in _MEASURES if re.search(r"\d", body) else ():
-        for said in measure.finditer(body.lower()):
-            units = {m["unit"] for m in measure.finditer(scope.text.lower()) if m["number"] == said["number"]}
-            if units and said["unit"] not in units:
-                wrong.append(said[0])
-    return wrong
-
-
 def _repeats(wanted: set[str], fact: Fact) -> bool:
     return len(wanted & fact.terms) >= max(2, 0.75 * len(wanted))
 
@@ -125,15 +108,27 @@ def _reversed(body: str, wanted: set[str], fact: Fact) -> bool:
     return bool(wanted & fact.terms & once)
 
 
-def _overrides_a_denial(body: str, wanted: set[str], scope: Scope) -> bool:
-    """The claim mainly affirms what one sentence denies, and no other sentence does."""
-    facts = [] if NEGATION.search(body) else [fact for page in scope.pages for fact in page.facts if not fact.switch]
-    for denial in (fact for fact in facts if len(wanted & fact.terms) > 1 and NEGATION.search(fact.text)):
-        denied = set(map(stem, content(denial.text)))
-        mainly = denied <= wanted and 2 * len(denied) >= len(wanted)
-        if mainly and not any(denied <= fact.terms and not NEGATION.search(fact.text) for fact in facts):
+def _contradicts(body: str, scope: Scope) -> bool:
+    """One sentence denies most of what another affirms, and no sentence of the evidence takes the claim's side."""
+    said, denies = set(terms(NEGATION.sub(" ", body))) - {"yes"}, bool(NEGATION.search(body))
+    near = [fact for page in scope.pages for fact in page.facts if not fact.switch and len(said & fact.terms) > 1]
+    allies = [fact for fact in near if bool(NEGATION.search(fact.text)) == denies]
+    for fact in (fact for fact in near if fact not in allies):
+        known = set(terms(NEGATION.sub(" ", fact.text)))
+        denied, affirmed = (said, known) if denies else (known, said)
+        if denied <= affirmed and 2 * len(denied) >= len(affirmed) and not any(denied <= f.terms for f in allies):
             return True
     return False
+
+
+def _other_subject(body: str, unknown: list[str], fact: Fact) -> list[str]:
+    """An opening word has a capital anyway. It is a name if it stands where the evidence has one."""
+    first, *rest = words(body) or [""]
+    if first not in unknown or len(rest) < 3:
+        return []
+    known, spans = words(fact.text), word_spans(fact.text)
+    before = (at - 1 for at in occurrences(rest[:3], known) if at and content(known[at - 1]))
+    return [first] if any(fact.text[spans[at][0]].isupper() for at in before) else []
 
 
 def _turned_around(body: str, wanted: set[str], fact: Fact) -> list[str]:
@@ -153,13 +148,14 @@ def _turned_around(body: str, wanted: set[str], fact: Fact) -> list[str]:
 def faults_of(body: str, wanted: set[str], unknown: list[str], scope: Scope) -> list[str]:
     """`wanted` is the stems of the claim's words, and `unknown` those of its words that the evidence lacks."""
     names, plain = _names(body), re.sub(r"^\W*No,", "", body)
-    denied = _reversed(plain, wanted, scope.fact) or _overrides_a_denial(body, wanted, scope)
+    denied = _reversed(plain, wanted, scope.fact) or _contradicts(plain, scope)
     return [
         *_missing_figures(body, scope),
         *(word for word in unknown if word in names and not scope.has_code_for(word)),
         *(code for code in _CODE.findall(body) if not any("".join(words(code)) in p.squeezed for p in scope.pages)),
+        *_other_subject(body, unknown, scope.fact),
         *_misplaced(body, scope),
-        *_other_units(body, scope),
+        *in_other_units(body, scope.text, money=True),
         *_against_switches(body, scope),
         *_turned_around(body, wanted, scope.fact),
         *(["a negation that differs"] if denied else []),

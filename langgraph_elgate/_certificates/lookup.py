@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .._answers.figures import SCALES, Figure, same_figure
+from .._answers.measures import in_other_units
 from .._answers.question import Question
+from .._answers.reply import visible
 from .._evidence.search import Page
 from .._record import Certificate
 
@@ -21,6 +23,15 @@ def quoted(figure: Figure, pages: Sequence[Page]) -> Certificate | None:
             if any(same_figure(figure, form) for form in forms):
                 return Certificate(method="quote", **page.cite(found.start, found.end))
     return None
+
+
+def in_its_unit(proof: Certificate, reply: str, pages: Sequence[Page]) -> Certificate:
+    """A quoted 2 supports no reply that makes the evidence's 2 years 2 months."""
+    if proof.quote and (wrong := in_other_units(visible(reply) or "", "\n".join(page.text for page in pages))):
+        return Certificate(
+            support="unsupported", method="quote", note=f'The evidence has "{wrong[0]}" in another unit.'
+        )
+    return proof
 
 
 def is_computable(figure: Figure, question: Question, pages: Sequence[Page]) -> bool:

@@ -8,6 +8,7 @@ from .._answers.vote import Ballot
 from .._certificates import paper
 from .._certificates.arithmetic import certify_numbers
 from .._certificates.entailment import entail_answers, entail_prose
+from .._certificates.lookup import in_its_unit
 from .._certificates.quote import certify_spans
 from .._certificates.reader import with_reader
 from .._local.encoders import ENTAILMENT, READER, entails
@@ -35,7 +36,8 @@ def _by_paper(turn: Turn, ballot: Ballot) -> list[Certificate]:
 def _by_default(turn: Turn, ballot: Ballot) -> list[Certificate]:
     candidates = turn.record.candidates
     if ballot.kind == "number":
-        return certify_numbers(ballot.groups, turn.derived, turn.question, turn.pages)
+        proofs = certify_numbers(ballot.groups, turn.derived, turn.question, turn.pages)
+        return [in_its_unit(proof, c.text or "", turn.pages) for proof, c in zip(proofs, candidates, strict=True)]
     if not turn.pages or candidates[0].answer in ("yes", "no"):
         return [unchecked() for _ in candidates]
     if ballot.kind == "prose":
