@@ -26,3 +26,9 @@ def test_any_text_gives_a_decision(text, question, has_evidence):
 @pytest.mark.parametrize("mark", ".!")
 def test_a_long_run_of_full_stops_is_read_in_one_pass(mark):
     assert select("Describe it.", [f"Kelp {mark * 190_000}z", HARBOR], evidence=[HARBOR]).winner == 1
+
+
+def test_thousands_of_sentences_that_deny_a_claim_are_each_read_once():
+    evidence = [" ".join(f"The ferry does not run on Sunday {week}." for week in range(5000))]
+    claim = "The ferry runs on Sunday. The ferry does not run on Sunday 12. "
+    assert select("Describe it.", [claim * 20], evidence=evidence, kind="prose").support == "unsupported"

@@ -112,11 +112,11 @@ def _contradicts(body: str, scope: Scope) -> bool:
     """One sentence denies most of what another affirms, and no sentence of the evidence takes the claim's side."""
     said, denies = set(terms(NEGATION.sub(" ", body))) - {"yes"}, bool(NEGATION.search(body))
     near = [fact for page in scope.pages for fact in page.facts if not fact.switch and len(said & fact.terms) > 1]
-    allies = [fact for fact in near if bool(NEGATION.search(fact.text)) == denies]
-    for fact in (fact for fact in near if fact not in allies):
-        known = set(terms(NEGATION.sub(" ", fact.text)))
+    allies = {fact.text: fact.terms for fact in near if bool(NEGATION.search(fact.text)) == denies}
+    for text in {fact.text for fact in near} - allies.keys():
+        known = set(terms(NEGATION.sub(" ", text)))
         denied, affirmed = (said, known) if denies else (known, said)
-        if denied <= affirmed and 2 * len(denied) >= len(affirmed) and not any(denied <= f.terms for f in allies):
+        if denied <= affirmed and 2 * len(denied) >= len(affirmed) and not any(map(denied.issubset, allies.values())):
             return True
     return False
 
