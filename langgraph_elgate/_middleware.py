@@ -1,6 +1,7 @@
 """The gate as middleware for `create_agent`."""
 
 import json
+import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -83,6 +84,12 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         self, request: ModelRequest[Any], handler: Callable[[Any], Awaitable[ModelResponse[Any]]]
     ) -> Any:
         config = ensure_config()
+        if "checkpoint_ns" not in config["configurable"] and sys.version_info < (3, 11):
+            # Going on would ignore the run's judge and shadow mode, and leave its trace unredacted.
+            raise RuntimeError(
+                "Async ELGateMiddleware needs Python 3.11 or later: on 3.10, LangChain does not pass it the run's "
+                "config. Upgrade Python, call the agent with `invoke` or `stream`, or use `create_elgate` as a node."
+            )
         if record := self._exempt(request, config):
             return await adrive(self._passed(record, await handler(request), config))
         state = await self._graph.ainvoke({"messages": []}, self._hosting(request, handler, config))

@@ -1,4 +1,5 @@
 import asyncio
+import sys
 
 import pytest
 from hypothesis import settings
@@ -18,3 +19,13 @@ def run(request):
 @pytest.fixture(params=["graph", "node", "middleware"])
 def way(request):
     return request.param
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except RuntimeError as error:
+        if sys.version_info < (3, 11) and "needs Python 3.11" in str(error):
+            pytest.skip("async middleware needs Python 3.11")
+        raise

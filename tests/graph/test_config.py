@@ -1,3 +1,5 @@
+import asyncio
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -91,3 +93,9 @@ def test_temperature_zero_draws_a_warning(way):
 def test_a_misspelt_option_is_named():
     with pytest.raises(TypeError, match="did you mean 'judges'"):
         create_elgate(scripted("x"), jugdes={})
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 11), reason="later versions pass the config on")
+def test_async_middleware_refuses_to_run_without_its_config():
+    with pytest.raises(RuntimeError, match=r"needs Python 3\.11"):
+        asyncio.run(contested("middleware").ainvoke(ASK))
