@@ -13,7 +13,7 @@ from tests.helpers import ASK, HARBOR, ROOT, Slow, gated, scripted
 async def test_a_cancelled_turn_cancels_its_calls(way):
     model = scripted("Lyle", Slow("never"))
     turn = asyncio.ensure_future(gated(way, model, n=4, early_stop=False).ainvoke(ASK))
-    while len(model.prompts) < 4:
+    while len(model.prompts) < 4 and not turn.done():
         await asyncio.sleep(0.01)
     turn.cancel()
     with pytest.raises(asyncio.CancelledError):
