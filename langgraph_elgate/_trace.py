@@ -2,10 +2,13 @@
 
 import os
 import warnings
+from collections import deque
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Literal
+from uuid import UUID
 
+from langchain_core.exceptions import TracerException
 from langchain_core.tracers import BaseTracer, Run
 from pydantic_core import to_jsonable_python
 
@@ -45,6 +48,7 @@ class JsonlTracer(BaseTracer):
         one_of("on_error", on_error, ["raise", "warn"])
         self.path, self.lost, self.raise_error = Path(path).absolute(), 0, on_error == "raise"
         self._hooks: tuple[Redactor, ...] = (redact,) if redact else ()
+        self._given_up: deque[Run] = deque(maxlen=256)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.open("ab").close()
 
@@ -56,9 +60,26 @@ class JsonlTracer(BaseTracer):
         """A call that the gate gave up on may never end, so it is closed with its trace."""
         for other in list(self.run_map.values()):
             if other.trace_id == run.id and "elgate_role" in other.metadata:
-                self.run_map.pop(str(other.id), None)
-                other.error, other.end_time = "given up on", datetime.now(timezone.utc)
-                self._on_run_update(other)
+                self._given_up.append(other)
+                if self.run_map.pop(str(other.id), None):
+                    other.error, other.end_time = "given up on", datetime.now(timezone.utc)
+                    self._on_run_update(other)
+
+    def _get_run(self, run_id: UUID, run_type: str | set[str] | None = None) -> Run:
+        """A call that was given up on may still report, late."""
+        try:
+            return super()._get_run(run_id, run_type)
+        except TracerException:
+            if late := next((run for run in list(self._given_up) if run.id == run_id), None):
+                return late
+            raise
+
+    def _end_trace(self, run: Run) -> None:
+        """Whichever thread takes a run from the map writes it, so it is written once."""
+        if self.run_map.pop(str(run.id), None):
+            if not run.parent_run_id:
+                self._persist_run(run)
+            self._on_run_update(run)
 
     def _on_run_update(self, run: Run) -> None:
         self.order_map.pop(run.id, None)

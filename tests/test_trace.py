@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler
@@ -137,3 +138,13 @@ def test_failed_and_abandoned_calls_are_traced_without_keys(run, tmp_path):
 def test_a_format_1_trace_opens_whole():
     [row] = read_pool(DATA / "trace_v1.jsonl")
     assert (row.logged.answer, len(row.replies), row.documents[0].text) == ("Norwick", 3, HARBOR)
+
+
+def test_a_call_that_ends_after_its_turn_is_traced_once_and_quietly(tmp_path, caplog):
+    path = tmp_path / "runs.jsonl"
+    gate = create_elgate(scripted("Norwick", Slow("Lyle", 1.5)), n=2, timeout=1)
+    gate.invoke(ASK, {"callbacks": [JsonlTracer(path)]})
+    time.sleep(1.5)
+    errors = [run["error"] for run in read_lines(path.read_text()) if run["run_type"] == "llm"]
+    assert errors == [None, "given up on"]
+    assert "JsonlTracer" not in caplog.text

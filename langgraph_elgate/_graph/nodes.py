@@ -63,6 +63,10 @@ NODES: dict[str, Callable[[Turn, Host], Stage[None]]] = {
 }
 
 
+_BUSY, _HANDOVERS = 0.1, 40
+"""A process that takes over `_BUSY` seconds to pass from one node to the next keeps back `_HANDOVERS` times that wait,
+to end the turn in. Under a rising load, ending a turn takes some 35 times its first such wait."""
+
 _LIGHT = 60_000
 """Characters that a stage can get through in some tens of milliseconds."""
 
@@ -114,6 +118,10 @@ class Node(Runnable[Any, dict[str, Any]]):
             record, replies, deadline = read_record(state), list(state["elgate_replies"]), state.get("elgate_deadline")
         if settings.timeout and deadline is None:
             deadline = time.monotonic() + settings.timeout - record.seconds.get("total", 0)
+        elif settings.timeout and deadline is not None and self.stage == "sample":
+            handover = time.monotonic() - (deadline - settings.timeout) - record.seconds["total"]
+            if handover > _BUSY:
+                deadline -= min(_HANDOVERS * handover, settings.timeout / 2)
         return Turn(
             settings,
             record,
