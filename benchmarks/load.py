@@ -23,7 +23,7 @@ from langchain_openai import ChatOpenAI
 from langgraph_elgate import JsonlTracer, create_elgate, get_decision
 
 TURNS, AT_ONCE, DEADLINE = [*map(int, sys.argv[1:]), *(10_000, 500, 60)[len(sys.argv) - 1 :]]
-GRACE = 5
+GRACE = 1
 
 
 def serve(listener):
