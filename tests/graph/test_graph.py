@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import pytest
@@ -68,7 +69,7 @@ def test_derivations_never_see_the_samples(run):
     repair = scripted("answer = 6 * 3")
     state = run(create_elgate(scripted("710", "712", "714"), repair=repair, n=3), {"messages": [("user", JARS)]})
     assert (get_decision(state).answer, len(repair.prompts)) == ("18", 2)
-    assert "712" not in str(repair.prompts)
+    assert not [message for prompt in repair.prompts for message in prompt if re.search("71[024]", message.text)]
 
 
 def test_no_derivation_is_drawn_when_it_could_change_nothing(run):
