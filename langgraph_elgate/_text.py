@@ -29,6 +29,7 @@ STOPWORDS = frozenset(
 )
 
 NAME = re.compile(r"[A-ZÀ-Þ][\w'’-]*(?: [A-ZÀ-Þ\d][\w'’-]*)*")
+NOT = re.compile(r"(?:\b(?:not|never)|n['’]t)\b", re.IGNORECASE)
 _BREAK = re.compile(r"(?<![.!?])[.!?]+[\"”’')*]*[ \t]+(?=[^\sa-z])|[。！？]|\n")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Vol|vs?|Inc|Ltd|Co|Rd|Ave|Ste|e\.g|i\.e|approx"

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from .._text import sentences
+from .._text import NOT, sentences
 from .dates import MONTHS
 from .figures import Figure, figures, spelled, without_latex
 from .question import Question
@@ -20,6 +20,7 @@ _PURPOSE = re.compile(r"^(?:To|Since|After|With|If|Given|Because|At) [^,]*, ")
 _FORMULA = re.compile(r"\d\s*(?:[+*×÷^]|\s[-−/]\s)\s*[$(]?\d|\\[a-z]+|√|^\[")
 _STEP = re.compile(r"^\W*(?:Step \d+\W|\d+[.)]\s)", re.IGNORECASE)
 _LINK = re.compile(r"\b(?:is|was|are|were|be|of|by|has|have|equals|gives|leaves|makes|get|equal to)\W+$")
+_DENIED = re.compile(rf"{NOT.pattern} (?:be )?\Z", re.IGNORECASE)
 _FALL = re.compile(
     r"\b(?:decreased|declined|fell|dropped|shrank|(?:decrease|decline|drop) of|down)(?: by)?(?: about)?\W+$"
 )
@@ -50,6 +51,7 @@ def _in_sentence(sentence: str, question: Question) -> Figure | None:
     if not any(char.isdigit() for char in main):
         main = sentence
     found = list(figures(main)) or [figure for figure in spelled(main) if figure.value != 1 and len(main) < 100]
+    found = [figure for figure in found if not _DENIED.search(main, max(0, figure.start - 10), figure.start)]
     given = {figure.value for figure in question.figures}
     new = [figure for figure in found if figure.value not in given]
     if not found or (_FORMULA.search(main) and len(new) != 1):

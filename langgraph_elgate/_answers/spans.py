@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from .._text import STOPWORDS, contains, sentences, stem, terms, word_spans, words
+from .._text import NOT, STOPWORDS, contains, sentences, stem, terms, word_spans, words
 from .dates import dates
 from .question import Question
 
@@ -11,7 +11,7 @@ MAX_WORDS = 14
 
 _VERBS = frozenset("is was are were has have had does did will would can be been".split())
 _PRONOUNS = frozenset("it he she they that this its his her their".split())
-_ARTICLES = ("the", "a", "an")
+_ARTICLE = re.compile(r"^\W*(?:the|an?)\s(?=\W*\w)", re.I)
 _JOINERS = frozenset("of the de la von van s".split())
 _MARKUP = re.compile(r"\*\*|__|`|\[\d+\]")
 _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?!:)")
@@ -27,6 +27,9 @@ _AFTERTHOUGHT = re.compile(
 _RELATIVE = re.compile(r", (?:which|who) ([^,]*)(, (?=[a-z]+ed\b|[a-z]*s\b|(?:are|were|have|had) ))?")
 _LEAD_IN = re.compile(r"^(?:[a-z]+ ){0,3}(?:in|at|on|as|by|from|to|for|called|named|titled) (?:the )?(?=[\"“]?[A-Z\d])")
 _SEVERAL_FACTS = re.compile(r"\d\S*(?: [a-z]+)?,? (?:and|with) [a-z]|^[a-z][a-z ]+(?:,| and| with)(?: [a-z]+)* -?\d")
+_TAIL = re.compile(r"[%)]|(?<=\d) ?(?:a\.m|am)\b|(?<=[\d ]p)\.m\b")
+_GAP = re.compile(r"(?<!\d) | (?!\d)")
+_EXACT = re.compile(r"[@/\\_*+=^<>(]|[a-z]{2}\.[a-z]{2}")
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![-–]\d)")
 
 
@@ -43,10 +46,14 @@ def tidy(text: str) -> str:
 @lru_cache(maxsize=1024)
 def span_key(answer: str) -> tuple[str, ...]:
     """What two spellings of one answer share."""
-    found = words(answer)
-    if len(found) > 1 and found[0] in _ARTICLES:
-        found = found[1:]
-    return tuple(found) or (answer.strip(),)
+    return tuple(words(_ARTICLE.sub("", answer))) or (answer.strip(),)
+
+
+@lru_cache(maxsize=1024)
+def run_together(answer: str) -> str:
+    """The same for U.S. and US, and for Wi-Fi and WiFi. Numbers stay apart, as do the parts of an address or a path."""
+    spaced = " ".join(span_key(answer))
+    return spaced if _EXACT.search(answer) else _GAP.sub("", spaced)
 
 
 def _stretches(sentence: str, question: Question) -> list[tuple[int, int]]:
@@ -114,8 +121,8 @@ def _from_sentence(sentence: str, question: Question) -> str | None:
         return None
     if _SEVERAL_FACTS.search(answer):
         return None
-    if sentence[chosen[1] : chosen[1] + 1] in ("%", ")"):
-        answer += sentence[chosen[1]]
+    if tail := _TAIL.match(sentence, chosen[1]):
+        answer += tail[0]
     return sentence[chosen[0] - 1] + answer if sentence[: chosen[0]].endswith(("$", "€", "£", " -")) else answer
 
 
@@ -161,7 +168,7 @@ def find_span(text: str, question: Question, *, stated: bool) -> str | None:
     if len(parts) > 1 and not stated and (parts[0][-1] in "!:" or len(parts) > 2):
         return None
     answer: str | None = _answering_clause(first, question)
-    if answer and question.wants_time and not question.is_choice and not re.search(r"\b(?:not|never)\b", answer):
+    if answer and question.wants_time and not question.is_choice and not NOT.search(answer):
         days = [answer[start:end] for _, start, end in dates(answer) if answer[start:end] not in question.text]
         years = [year for year in _YEAR.findall(answer) if year not in question.words]
         if len(times := years if question.wants_year else days) == 1:

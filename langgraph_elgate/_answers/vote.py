@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from .._record import Kind
-from .._text import contains, fold, sentences, words
-from .dates import as_date
+from .._text import NOT, contains, fold, sentences, words
+from .dates import as_moment
 from .figures import Figure, plain, same_figure, without_latex
 from .latex import LONGEST, formula_key
 from .measures import in_other_units
 from .numbers import find_figure, only_figure
 from .question import Question
 from .reply import MAX_REPLY, is_cut_off, is_refusal, json_object, stated, visible
-from .spans import find_span, span_key, tidy
+from .spans import find_span, run_together, span_key, tidy
 
 Extractor = Callable[[str], str | None]
 
@@ -140,7 +140,7 @@ def _kind_of(reply: _Reply, question: Question, has_evidence: bool) -> Kind:
         return "span"
     if only_figure(reply.part) or (reply.span and only_figure(reply.span) and not question.wants_prose):
         return "number"
-    if not has_evidence and not as_date(tidy(reply.part)) and _formula(reply):
+    if not has_evidence and not as_moment(tidy(reply.part)) and _formula(reply):
         return "number"
     brief = len(reply.part) < 300 and len(sentences(reply.part)) == 1
     if question.wants_prose and (reply.part.count(" ") > 3 and not (reply.stated and brief)):
@@ -176,10 +176,10 @@ def _usual_kind(replies: list[_Reply], question: Question, has_evidence: bool) -
 
 
 def _span(text: str, question: Question) -> Answer:
-    if iso := as_date(text):
+    if iso := as_moment(text):
         return Answer(text, iso)
     figure = only_figure(text) if text[-1:].isdigit() and not question.wants_label else None
-    return Answer(text, span_key(text), figure)
+    return Answer(text, run_together(text), figure)
 
 
 def _read(reply: _Reply, kind: Kind, question: Question) -> Answer | None:
@@ -200,7 +200,7 @@ def _named_by(reply: _Reply, answers: list[Answer], question: Question) -> Answe
     """A long reply votes for another sample's answer if its conclusion names that one alone."""
     closing = sentences(reply.part[-600:])[-1]
     said = words(closing)
-    if is_refusal(closing) or "not" in said:
+    if is_refusal(closing) or NOT.search(closing):
         return None
     named = {
         answer.key: answer

@@ -1,17 +1,15 @@
 """Where a claim goes against the evidence: its figures, units, dates, names, negations and directions."""
 
 import re
-from collections.abc import Iterator
 
 from .._answers.claims import content
-from .._answers.dates import dates, written_apart
+from .._answers.dates import CLOCK, dates, times, written_apart
 from .._answers.figures import figures, spelled
 from .._answers.measures import in_other_units
 from .._evidence.facts import NEGATION, Fact
 from .._text import occurrences, stem, terms, word_spans, words
 from .scope import Scope
 
-CLOCK = re.compile(r"\b(\d{1,2})(?::(\d\d?))? ?([ap])\.?m\b|\b(\d{1,2}):(\d\d?)\b", re.IGNORECASE)
 _CLAUSE = re.compile(r"[;.]|\b(?:but|however|while|although|though|whereas|yet)\b", re.IGNORECASE)
 _CODE = re.compile(r"\b[A-Z]{1,2}-\d+|\b[\w.+-]{1,64}@[\w-]+\.[\w.]+|(?:(?<=://)(?!www)|(?<=://www\.))[^\s)>\]]+")
 _OPPOSITES = [
@@ -26,16 +24,10 @@ _OPPOSITES = [
 ]
 
 
-def _times(text: str) -> Iterator[tuple[str, set[tuple[int, int]]]]:
-    """Each time of day, with what it may be on a 24-hour clock: 5 PM is 17:00, and 5:00 is either."""
-    for match in CLOCK.finditer(text):
-        hour, minute = int(match[1] or match[4]), int(match[2] or match[5] or 0)
-        halves = [match[3].lower() == "p"] if match[3] else [True] if 12 < hour < 24 else [False, True]
-        yield match[0], {(hour % 12 + 12 * late, minute) for late in halves}
-
-
 def _missing_figures(body: str, scope: Scope) -> list[str]:
-    missing = [said for said, time in _times(body) if not any(time & known for _, known in _times(scope.text))]
+    missing = [
+        body[start:end] for time, start, end in times(body) if not any(time & known for known, *_ in times(scope.text))
+    ]
     for iso, start, end in dates(body):
         if iso not in scope.dates and not written_apart(iso, scope.text):
             missing.append(body[start:end])

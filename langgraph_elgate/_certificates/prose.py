@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from .._answers.claims import Statement, content, statements
+from .._answers.dates import CLOCK
 from .._answers.question import Question
 from .._evidence.facts import is_record
 from .._evidence.search import Page
 from .._record import Certificate, Claim
 from .._text import stem
-from .faults import CLOCK, faults_of
+from .faults import faults_of
 from .scope import Scope
 
 _SHORT_REPLY = 3

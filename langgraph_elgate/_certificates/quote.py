@@ -14,6 +14,7 @@ from .._text import STOPWORDS, contains, terms
 from .comparison import compare
 
 _ONLY_A_DATE = re.compile(r"(?:\d+ )?(?:[A-Za-z]{3,9} (?=\d+, )|(?<=\d )[A-Za-z]{3,9} )?(?:\d+, )?\d{4}")
+_COMMON_NOUN = re.compile(r"[a-z -]*[a-z]{4}")
 _A_TIME = re.compile(
     rf"\d|day\b|\b(?:{'|'.join(MONTHS)}|spring|summer|autumn|fall|winter|easter|christmas|noon|night|midnight|dawn"
     r"|dusk|morning|evening|tomorrow|war|age|era|period|dynasty|century|week|year|eve)\b",
@@ -25,11 +26,17 @@ def _refused(note: str) -> Certificate:
     return Certificate(support="unsupported", method="quote", note=note)
 
 
-def _places(answer: str, pages: Sequence[Page]) -> Iterator[tuple[Page, int, int, bool]]:
+def _places(answer: str, pages: Sequence[Page], consensus: bool) -> Iterator[tuple[Page, int, int, bool]]:
     for page in pages:
         yield from ((page, start, end, False) for start, end in page.find(answer))
     key = span_key(answer)
     yield from ((page, 0, len(page.passage.title), True) for page in pages if contains(page.title_words, key))
+    if not consensus:
+        return
+    # A consensus must not fall for its spelling. Only a common noun may change its number: Williams is not William.
+    other = [answer[:-1] if answer.endswith("s") else f"{answer}s"] if _COMMON_NOUN.fullmatch(answer) else []
+    for form in (answer, *other):
+        yield from ((page, start, end, False) for page in pages for start, end in page.find_respaced(form))
 
 
 def _wrong_kind(answer: str, question: Question) -> bool:
@@ -56,7 +63,7 @@ def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
         return Certificate(support="unchecked", method="none")
     if note := _objection(answer, chain.question, consensus):
         return _refused(note)
-    for page, start, end, in_title in _places(answer, chain.pages):
+    for page, start, end, in_title in _places(answer, chain.pages, consensus):
         if consensus or chain.reaches(page, start):
             title: dict[str, Any] = (
                 {"start": 0, "end": end, "quote": page.passage.title, "in_title": True} if in_title else {}

@@ -1,0 +1,97 @@
+import pytest
+
+from langgraph_elgate import select
+
+
+def votes(question, *replies):
+    return [len(candidate.samples) for candidate in select(question, replies).candidates]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        ("9 AM", "9:00 a.m.", "09:00", "9am"),
+        ("5:30 PM", "17:30", "The train leaves at 5:30 p.m."),
+        ("8:15 AM", "The train leaves at 8:15 a.m.", "The train leaves at 8:15 am."),
+        ("12 AM", "00:00"),
+        ("March 3", "3 March", "Mar. 3rd", "3rd of March"),
+    ],
+)
+def test_spellings_of_one_moment_vote_together(replies):
+    assert votes("When does the train leave?", *replies) == [len(replies)]
+
+
+@pytest.mark.parametrize(
+    "replies", [("J. K. Lyle", "JK Lyle", "J.K. Lyle"), ("A. B. Lyle", "AB Lyle"), ("U.S.", "US"), ("Wi-Fi", "WiFi")]
+)
+def test_spaces_dots_and_hyphens_do_not_split_a_vote(replies):
+    assert votes("What is it called?", *replies) == [len(replies)]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        ("5:30 PM", "5:30 AM"),
+        ("12 AM", "12 PM"),
+        ("16:9", "4:09 PM"),
+        ("March 3", "March 3, 2020"),
+        ("Gate 1 5", "Gate 15"),
+        ("A. Lyle", "Lyle"),
+        ("A-Line", "Line"),
+        ("jo.ann@example.com", "joann@example.com"),
+        ("logs/app", "logsapp"),
+    ],
+)
+def test_spellings_that_differ_in_meaning_stay_apart(replies):
+    assert votes("What is it?", *replies) == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("answer", "written"),
+    [
+        ("5:30 PM", "17:30"),
+        ("17:00", "5 pm"),
+        ("March 3", "3 March"),
+        ("March 3", "2024-03-03"),
+        ("JK Lyle", "J. K. Lyle"),
+        ("USA", "U.S.A"),
+        ("Wi-Fi", "WiFi"),
+        ("bicycles", "bicycle"),
+        ("bicycle", "bicycles"),
+    ],
+)
+def test_a_consensus_does_not_fall_for_its_spelling(answer, written):
+    passage = f"The sign by Norwick says {written}, in red."
+    decision = select("What does the sign say?", [answer, answer, "Norwick"], evidence=[passage])
+    proof = decision.candidates[0].proof
+    assert (decision.answer, decision.certified, passage[proof.start : proof.end]) == (answer, True, written)
+
+
+@pytest.mark.parametrize(
+    ("answer", "written"),
+    [
+        ("9 PM", "09:00"),
+        ("March 3", "March 30"),
+        ("William", "Williams"),
+        ("Asa", "as a"),
+        ("Redhill", "Red. Hill"),
+        ("Port", "Portland"),
+    ],
+)
+def test_a_near_spelling_of_something_else_certifies_nothing(answer, written):
+    evidence = [f"The sign by Norwick says {written}, in red."]
+    assert select("What does the sign say?", [answer, answer, "Norwick"], evidence=evidence).answer == "Norwick"
+
+
+@pytest.mark.parametrize("denial", ["Bea Holm didn't win.", "The title never went to Bea Holm."])
+def test_a_denied_name_gets_no_vote(denial):
+    replies = ["Ana Ruiz", "Bea Holm", f"Many people played well that day. {denial}"]
+    assert votes("Who won the final?", *replies) == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [("It isn't 14.", None), ("There are not 14 seats.", None), ("It can't be 14.", None), ("Not 14, but 12.", "12")],
+)
+def test_a_denied_number_gets_no_vote(reply, answer):
+    assert select("How many seats are there?", ["12", reply]).samples[1].answer == answer
