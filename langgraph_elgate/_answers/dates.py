@@ -14,7 +14,10 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _DAY_OF_YEAR = re.compile(rf"\b(?:{_DAY} (?:of )?({_MONTH})|({_MONTH})\.? {_DAY})\b", re.IGNORECASE)
-CLOCK = re.compile(r"\b(\d{1,2})(?::(\d\d?))? ?([ap])\.?m\b|\b(\d{1,2}):(\d\d?)\b", re.IGNORECASE)
+CLOCK = re.compile(
+    r"\b(\d{1,2})(?::(\d\d?)(?::00)?)? ?([ap])\.?m\b|(?:\b|(?<=\dT))(\d{1,2}):(\d\d?)(?::00)?(?:\b|(?=Z))",
+    re.IGNORECASE,
+)
 
 
 def _month(name: str) -> int:

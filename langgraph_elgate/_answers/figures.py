@@ -14,6 +14,7 @@ _NAMED = {name: n for n, name in enumerate(_NAMES)} | {name: 20 + 10 * n for n, 
 _NAME = "|".join(sorted(_NAMED, key=len, reverse=True))
 _BIG = "|".join(["hundred", *SCALES])
 
+_MINUS = re.compile(r"(?<![\w)%])[-−–]")
 _FIGURE = re.compile(
     r"""(?=[-−–($€£¥₹.\d])
     (?P<open>\()?
@@ -113,6 +114,11 @@ def spelled(text: str) -> Iterator[Figure]:
                 group += _NAMED.get(name, 0)
         value = Fraction(-(total + group) if match["minus"] else total + group)
         yield Figure(value, "%" if match["percent"] else None, 0, *match.span())
+
+
+def after_minus(text: str, at: int) -> bool:
+    """Whether a number at `at` is negative. The dash of a range is no sign."""
+    return text[at : at + 1].isdigit() and at > 0 and bool(_MINUS.match(text, at - 1))
 
 
 def rounded(value: Fraction, places: int) -> Fraction:

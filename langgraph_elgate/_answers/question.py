@@ -46,6 +46,8 @@ _PLACES_OF = {
     "cent": 2,
     "thousandth": 3,
 }
+_OPTION = re.compile(r"(?<!\S)\(?([A-J])[).:]\s")
+_PICK = re.compile(r"(?:(?i:option) )?\(?([A-J])(?:[).:]\s*(.*))?", re.DOTALL)
 _GREETING = frozenset(
     """hi hello hey hiya thanks thank thx cheers bye goodbye morning afternoon evening night ok okay great
     cool perfect awesome nice appreciate appreciated hola bonjour merci gracias danke""".split()
@@ -120,7 +122,24 @@ class Question:
 
     @cached_property
     def is_choice(self) -> bool:
-        return "or" in self.words or "between" in self.words
+        return "or" in self.words or "between" in self.words or bool(self.options)
+
+    @cached_property
+    def options(self) -> dict[str, str]:
+        """The lettered options of a multiple-choice question. They run from A, and are three or more."""
+        _, *parts = _OPTION.split(self.text)
+        found: dict[str, str] = {}
+        for letter, text in zip(parts[::2], parts[1::2], strict=True):
+            if letter == "A" or ord(letter) - ord("A") == len(found):
+                found = ({} if letter == "A" else found) | {letter: text.strip().partition("\n")[0].rstrip(" ,;.?")}
+        return found if len(found) > 2 and all(found.values()) else {}
+
+    def option_in(self, answer: str) -> str | None:
+        """The letter of the option that an answer gives by its words, by its letter or by both."""
+        named = [letter for letter, text in self.options.items() if text.casefold() == answer.casefold()]
+        if named or not (pick := _PICK.fullmatch(answer)) or pick[1] not in self.options:
+            return named[0] if named else None
+        return pick[1] if not pick[2] or words(pick[2]) == words(self.options[pick[1]]) else None
 
     @cached_property
     def is_personal(self) -> bool:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from .._text import NOT, STOPWORDS, contains, sentences, stem, terms, word_spans, words
 from .dates import dates
+from .figures import after_minus
 from .question import Question
 
 MAX_WORDS = 14
@@ -53,7 +54,7 @@ def span_key(answer: str) -> tuple[str, ...]:
 def run_together(answer: str) -> str:
     """The same for U.S. and US, and for Wi-Fi and WiFi. Numbers stay apart, as do the parts of an address or a path."""
     spaced = " ".join(span_key(answer))
-    return spaced if _EXACT.search(answer) else _GAP.sub("", spaced)
+    return "-" * after_minus(answer, 1) + (spaced if _EXACT.search(answer) else _GAP.sub("", spaced))
 
 
 def _stretches(sentence: str, question: Question) -> list[tuple[int, int]]:

@@ -107,6 +107,15 @@ def _yes_no(reply: _Reply, question: Question) -> Answer | None:
     return Answer(answer, answer)
 
 
+def _option(reply: _Reply, question: Question) -> Answer | None:
+    for text in (tidy(reply.part), reply.span) if question.options else ():
+        if text and (letter := question.option_in(text)):
+            return Answer(
+                text if text.casefold() == question.options[letter].casefold() else letter, ("option", letter)
+            )
+    return None
+
+
 def _formula(reply: _Reply) -> Answer | None:
     """A formula that cannot be read still groups with those that are written the same."""
     written = re.sub(r"^\\[(\[]|\\[)\]]$", "", reply.part.strip("$ .\n")).strip()
@@ -128,6 +137,8 @@ def _formula(reply: _Reply) -> Answer | None:
 
 
 def _kind_of(reply: _Reply, question: Question, has_evidence: bool) -> Kind:
+    if _option(reply, question):
+        return "span"
     # Advice carries facts of its own, which a bare yes would leave unchecked.
     advises = question.is_personal and reply.part.count(" ") > 1
     if _yes_no(reply, question):
@@ -191,7 +202,7 @@ def _read(reply: _Reply, kind: Kind, question: Question) -> Answer | None:
             return formula
         figure = figure or find_figure(reply.part, question, stated=reply.stated)
         return number(figure) if figure else None
-    if answer := _yes_no(reply, question):
+    if answer := _option(reply, question) or _yes_no(reply, question):
         return answer
     return _span(reply.span, question) if reply.span and kind == "span" else None
 

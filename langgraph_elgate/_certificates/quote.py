@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._answers.dates import MONTHS
+from .._answers.figures import after_minus
 from .._answers.question import Question
 from .._answers.spans import span_key
 from .._evidence.chain import Chain, subject
@@ -12,9 +13,9 @@ from .._evidence.search import Page
 from .._record import Certificate
 from .._text import STOPWORDS, contains, terms
 from .comparison import compare
+from .respelling import respellings
 
 _ONLY_A_DATE = re.compile(r"(?:\d+ )?(?:[A-Za-z]{3,9} (?=\d+, )|(?<=\d )[A-Za-z]{3,9} )?(?:\d+, )?\d{4}")
-_COMMON_NOUN = re.compile(r"[a-z -]*[a-z]{4}")
 _A_TIME = re.compile(
     rf"\d|day\b|\b(?:{'|'.join(MONTHS)}|spring|summer|autumn|fall|winter|easter|christmas|noon|night|midnight|dawn"
     r"|dusk|morning|evening|tomorrow|war|age|era|period|dynasty|century|week|year|eve)\b",
@@ -27,16 +28,15 @@ def _refused(note: str) -> Certificate:
 
 
 def _places(answer: str, pages: Sequence[Page], consensus: bool) -> Iterator[tuple[Page, int, int, bool]]:
+    signed = after_minus(answer, 1)
     for page in pages:
-        yield from ((page, start, end, False) for start, end in page.find(answer))
+        yield from (
+            (page, start, end, False) for start, end in page.find(answer) if after_minus(page.text, start) == signed
+        )
     key = span_key(answer)
     yield from ((page, 0, len(page.passage.title), True) for page in pages if contains(page.title_words, key))
-    if not consensus:
-        return
-    # A consensus must not fall for its spelling. Only a common noun may change its number: Williams is not William.
-    other = [answer[:-1] if answer.endswith("s") else f"{answer}s"] if _COMMON_NOUN.fullmatch(answer) else []
-    for form in (answer, *other):
-        yield from ((page, start, end, False) for page in pages for start, end in page.find_respaced(form))
+    if consensus:
+        yield from ((*place, False) for place in respellings(answer, pages))
 
 
 def _wrong_kind(answer: str, question: Question) -> bool:
@@ -75,7 +75,7 @@ def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
 
 def certify_spans(answers: Sequence[str], question: Question, pages: Sequence[Page]) -> list[Certificate]:
     """The consensus comes first. More is asked of a challenger, since a right consensus is often a retrieval miss."""
-    chain = Chain(question, pages)
+    chain, answers = Chain(question, pages), [question.options.get(answer, answer) for answer in answers]
     compared = {subject(title): proof for title, proof in compare(chain).items()}
     if subject(answers[0]) in compared:
         return [compared.get(subject(answer)) or _refused("It is neither of the two.") for answer in answers]

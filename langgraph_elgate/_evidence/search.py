@@ -8,9 +8,9 @@ from typing import Any
 
 from .._answers.dates import as_moment, find_moment
 from .._answers.figures import Figure, figures, spelled
-from .._answers.spans import run_together, span_key
+from .._answers.spans import span_key
 from .._record import Passage
-from .._text import STOPWORDS, fold, occurrences, sentence_spans, terms, word_spans, words
+from .._text import STOPWORDS, fold, occurrences, terms, word_spans, words
 from .facts import Fact, facts_of
 
 DEPTH = 50
@@ -22,12 +22,6 @@ _SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 def joined(text: str) -> str:
     """Words between spaces, so that `in` finds whole words."""
     return f" {' '.join(words(text))} "
-
-
-def _respaces(said: str, answer: str) -> bool:
-    """Words of two sentences spell nothing together, and "as a" does not spell the name Asa."""
-    by_chance = " " in said and said.islower() and not answer.islower()
-    return not by_chance and run_together(said) == run_together(answer) and len(sentence_spans(said)) == 1
 
 
 class Page:
@@ -98,20 +92,6 @@ class Page:
                 yield start + spans[at][0], start + spans[at + len(key) - 1][1]
         for at in occurrences(key, self.words):
             yield self.spans[at][0], self.spans[at + len(key) - 1][1]
-
-    def find_respaced(self, answer: str) -> Iterator[tuple[int, int]]:
-        """Each run of whole words that is the answer but for spaces, dots and hyphens: J. K. for JK."""
-        wanted = run_together(answer)
-        if wanted not in self.folded.replace(" ", "").replace(".", "").replace("-", ""):
-            return
-        for first, (start, _) in enumerate(self.spans):
-            last, run = first, self.words[first]
-            while run != wanted and wanted.startswith(run) and last + 1 < len(self.words):
-                last += 1
-                run += self.words[last]
-            end = self.spans[last][1]
-            if run == wanted and _respaces(self.text[start:end], answer):
-                yield start, end
 
     def cite(self, start: int, end: int) -> dict[str, Any]:
         """The fields of a `Citation` for `text[start:end]`."""

@@ -58,6 +58,10 @@ def test_spellings_that_differ_in_meaning_stay_apart(replies):
         ("Wi-Fi", "WiFi"),
         ("bicycles", "bicycle"),
         ("bicycle", "bicycles"),
+        ("Dr. Ana Ruiz", "Ana Ruiz"),
+        ("Ana Ruiz", "Ana María Ruiz"),
+        ("Ana Ruiz", "Ana M. Ruiz"),
+        ("Lyle, Marden and Easton", "Easton, Lyle, and Marden"),
     ],
 )
 def test_a_consensus_does_not_fall_for_its_spelling(answer, written):
@@ -76,6 +80,9 @@ def test_a_consensus_does_not_fall_for_its_spelling(answer, written):
         ("Asa", "as a"),
         ("Redhill", "Red. Hill"),
         ("Port", "Portland"),
+        ("Ana Holm", "Ana Ruiz and Bea Holm"),
+        ("Mrs. Ruiz", "Mr. Ruiz"),
+        ("Lyle and Marden", "Marden but not Lyle"),
     ],
 )
 def test_a_near_spelling_of_something_else_certifies_nothing(answer, written):
@@ -95,3 +102,36 @@ def test_a_denied_name_gets_no_vote(denial):
 )
 def test_a_denied_number_gets_no_vote(reply, answer):
     assert select("How many seats are there?", ["12", reply]).samples[1].answer == answer
+
+
+@pytest.mark.parametrize(("wrong", "right"), [("5°C", "-5°C"), ("-5°C", "5°C")])
+def test_a_sign_splits_a_vote_and_is_checked(wrong, right):
+    decision = select("What is the temperature?", [wrong, wrong, right], evidence=[f"The temperature is {right}."])
+    assert (decision.answer, decision.outcome) == (right, "override")
+
+
+def test_prose_may_take_a_time_from_a_timestamp():
+    record = ['{"order": "shipped", "arrival": "2025-03-14T09:30:00Z"}']
+    reply = "Your order has shipped, and its arrival is on March 14, 2025 at 9:30 {}."
+    found = [select("Tell me about my order.", [reply.format(half)], evidence=record).support for half in ("AM", "PM")]
+    assert found == ["supported", "unsupported"]
+
+
+@pytest.mark.parametrize("options", [" A) Lyle B) Norwick C) Marden", "\n(A) Lyle\n(B) Norwick\n(C) Marden\nBe brief."])
+def test_an_option_votes_as_one_by_letter_or_by_words(options):
+    replies = ["A", "B", "B) Norwick", "(B)", "The answer is B.", "Norwick", "Option B", "**B. Norwick**"]
+    assert votes(f"Where is the firm based?{options}", *replies) == [7, 1]
+
+
+def test_options_that_are_numbers_vote_with_their_letters():
+    assert votes("What is 6 times 7? A) 36 B) 42 C) 48", "B", "42", "B) 42", "48") == [3, 1]
+
+
+def test_a_letter_is_certified_by_its_options_words():
+    question = "Where is the firm based? A) Lyle B) Norwick C) Marden"
+    decision = select(question, ["A", "A", "B"], evidence=["A firm is based in Norwick."])
+    assert (decision.answer, decision.outcome, decision.candidates[1].proof.quote) == ("B", "override", "Norwick")
+
+
+def test_initials_in_a_question_are_not_options():
+    assert select("Was it A. Lyle or B. Holm who won?", ["B. Holm"]).answer == "B. Holm"
