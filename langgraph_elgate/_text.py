@@ -50,7 +50,10 @@ def fold(text: str) -> str:
     return text.lower().replace(",", "").replace("&", "and")
 
 
-_fold_word = lru_cache(maxsize=1 << 15)(fold)
+@lru_cache(maxsize=1 << 15)
+def _fold_word(word: str) -> str:
+    """A stray accent would fold to nothing, and no word may be empty."""
+    return fold(word) or word
 
 
 def words(text: str) -> list[str]:
