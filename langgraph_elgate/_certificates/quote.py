@@ -68,7 +68,7 @@ def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
             title: dict[str, Any] = (
                 {"start": 0, "end": end, "quote": page.passage.title, "in_title": True} if in_title else {}
             )
-            return Certificate(method="quote", **page.cite(start, end) | title)
+            return Certificate(method="quote", **page.cite(start - after_minus(page.text, start), end) | title)
         note = "The evidence has it only in passages that the question does not lead to."
     return _refused(note or "The evidence does not contain it.")
 
