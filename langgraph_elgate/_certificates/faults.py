@@ -25,9 +25,7 @@ _OPPOSITES = [
 
 
 def _missing_figures(body: str, scope: Scope) -> list[str]:
-    missing = [
-        body[start:end] for time, start, end in times(body) if not any(time & known for known, *_ in times(scope.text))
-    ]
+    missing = [body[start:end] for readings, start, end in times(body) if not readings & scope.times]
     for iso, start, end in dates(body):
         if iso not in scope.dates and not written_apart(iso, scope.text):
             missing.append(body[start:end])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from .._answers.dates import MONTHS, dates
+from .._answers.dates import MONTHS, dates, times
 from .._answers.figures import Figure, same_figure
 from .._evidence.facts import Fact
 from .._evidence.search import Page
@@ -39,6 +39,10 @@ class Scope:
     @cached_property
     def dates(self) -> set[str]:
         return {iso for iso, _, _ in dates(self.text) if "01" <= iso[5:7] <= "12"}
+
+    @cached_property
+    def times(self) -> set[str]:
+        return {iso for readings, _, _ in times(self.text) for iso in readings}
 
     def has_code_for(self, name: str) -> bool:
         """Records shorten places, as CA for California."""
