@@ -130,15 +130,19 @@ class Question:
         _, *parts = _OPTION.split(self.text)
         found: dict[str, str] = {}
         for letter, text in zip(parts[::2], parts[1::2], strict=True):
-            if letter == "A" or ord(letter) - ord("A") == len(found):
-                found = ({} if letter == "A" else found) | {letter: text.strip().partition("\n")[0].rstrip(" ,;.?")}
+            if letter == "A":
+                found = {}
+            if ord(letter) - ord("A") == len(found):
+                found[letter] = text.strip().partition("\n")[0].rstrip(" ,;.?")
         return found if len(found) > 2 and all(found.values()) else {}
 
     def option_in(self, answer: str) -> str | None:
         """The letter of the option that an answer gives by its words, by its letter or by both."""
-        named = [letter for letter, text in self.options.items() if text.casefold() == answer.casefold()]
-        if named or not (pick := _PICK.fullmatch(answer)) or pick[1] not in self.options:
-            return named[0] if named else None
+        for letter, text in self.options.items():
+            if text.casefold() == answer.casefold():
+                return letter
+        if not (pick := _PICK.fullmatch(answer)) or pick[1] not in self.options:
+            return None
         return pick[1] if not pick[2] or words(pick[2]) == words(self.options[pick[1]]) else None
 
     @cached_property
