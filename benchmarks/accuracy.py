@@ -109,21 +109,24 @@ def solver():
 def formulas():
     from math_verify import parse, verify
 
-    agreed, ours, theirs = [], 0.0, 0.0
+    agreed, graded, ours, theirs = [], [], 0.0, 0.0
     for row in rows("math500_llama8b"):
         start = time.process_time()
-        group = {i: at for at, c in enumerate(row.decide(Settings()).candidates) for i in c.samples}
+        decision = row.decide(Settings())
+        group = {i: at for at, c in enumerate(decision.candidates) for i in c.samples}
         middle, parsed = time.process_time(), [parse(reply["text"]) for reply in row.replies]
         firsts, labels = [], []
         for index, answer in enumerate(parsed):
             labels.append(next((first for first in firsts if verify(parsed[first], answer)), index))
             firsts += [index] * (labels[-1] == index)
         ours, theirs = ours + middle - start, theirs + time.process_time() - middle
+        graded.append(any(verify(parse(f"${gold}$"), parsed[decision.winner]) for gold in row.gold))
         agreed += [
             (labels[a] == labels[b]) == (group.get(a, -1) == group.get(b))
             for a, b in combinations(range(len(labels)), 2)
         ]
     print(f"formulas: agree with math-verify on {fmean(agreed):.1%} of pairs, in {ours / theirs:.1%} of its time")
+    print(f"formulas: graded by math-verify, the gate gets {sum(graded)} of {len(graded)}")
 
 
 def calibration():
