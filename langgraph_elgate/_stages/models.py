@@ -2,16 +2,15 @@
 
 import json
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
 from typing_extensions import NotRequired, TypedDict
 
+from .._messages import CUT_OFF, ERROR, PASSES, note_of, text_of
+from .._messages import TOOL_CALL as TOOL_CALL
 from .jobs import Job
-
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "incomplete", "model_context_window_exceeded")
-_BLOCKED = ("content_filter", "refusal", "safety")
 
 
 class Reply(TypedDict):
@@ -24,8 +23,7 @@ class Reply(TypedDict):
     structured: NotRequired[Any]
 
 
-TOOL_CALL = "tool call"
-PROVIDER_NOTES = (TOOL_CALL, "cut off", "refusal", "an error message", "failed")
+PROVIDER_NOTES = (*PASSES, CUT_OFF, ERROR, "refusal", "failed")
 """Reasons for having no vote that a reply's text may not show."""
 
 
@@ -72,11 +70,68 @@ def model_name(model: Any) -> str:
     return next((name for name in names if isinstance(name, str)), type(model).__name__)
 
 
-def warn_if_greedy(model: Any, n: int) -> None:
-    if n > 1 and getattr(model, "temperature", None) == 0:
-        warnings.warn(
-            "The model's temperature is 0, so its samples will all agree. Raise it, or set n=1.", stacklevel=3
-        )
+_PARAMETERS = ("temperature", "seed", "random_seed", "conversation", "tools", "mcp_servers")
+_NESTED = ("model_kwargs", "extra_body", "options", "generation_config")
+
+
+def _flat(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    found = {key: parameters[key] for key in _PARAMETERS if parameters.get(key) is not None}
+    for key in _NESTED:
+        if isinstance(nested := parameters.get(key), Mapping):
+            found |= _flat(nested)
+    return found
+
+
+def _requests(model: Any, bound: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The parameters in force for each model inside a runnable. An outer wrapper's replace an inner one's."""
+    from langchain_core.runnables import Runnable, RunnableLambda
+
+    fields = getattr(model, "__dict__", {})
+    if isinstance(model, RunnableLambda):
+        inner = list(model.deps)
+    else:
+        held = [fields.get(key) for key in ("bound", "runnable", "default", "first", "last", "mapper", "llm")]
+        listed = [*(fields.get("middle") or ()), *(fields.get("fallbacks") or ()), *fields.get("steps__", {}).values()]
+        inner = [part for part in (*held, *listed) if isinstance(part, Runnable)]
+    if isinstance(kwargs := fields.get("kwargs"), Mapping):
+        bound = {**_flat(kwargs), **bound}
+    for part in inner:
+        yield from _requests(part, bound)
+    if not inner:
+        yield {**_flat(fields), **bound}
+
+
+def _parameters(model: Any, settings: Mapping[str, Any] | None) -> list[dict[str, Any]]:
+    return list(_requests(model, _flat({key: value for key, value in (settings or {}).items() if value != []})))
+
+
+def keeps_conversation(model: Any, settings: Mapping[str, Any] | None = None) -> bool:
+    """Whether the provider adds each call to a conversation that it stores. `settings` are the call's own."""
+    return any(request.get("conversation") for request in _parameters(model, settings))
+
+
+def _is_hosted(tool: Any) -> bool:
+    if isinstance(tool, Mapping):
+        return str(tool.get("type")).startswith("mcp") or bool(tool.get("mcp_servers"))
+    return bool(getattr(tool, "mcp_servers", None))
+
+
+def has_hosted_tools(model: Any, settings: Mapping[str, Any] | None = None) -> bool:
+    """Whether the provider may call an MCP server by itself, within one call. `settings` are the call's own."""
+    requests = [*_parameters(model, None), *_parameters(model, settings)]
+    return any(request.get("mcp_servers") or any(map(_is_hosted, request.get("tools", ()))) for request in requests)
+
+
+def warn_if_greedy(model: Any, n: int, settings: Mapping[str, Any] | None = None) -> None:
+    """Warn if the model is set up to give the same reply each time. `settings` are the call's own."""
+    requests = _parameters(model, settings) if n > 1 else []
+    if any(request.get("temperature") == 0 for request in requests):
+        problem = "The model's temperature is 0, so its samples will all agree. Raise it, or set n=1."
+    elif any(request.get(key, -1) != -1 for request in requests for key in ("seed", "random_seed")):
+        problem = "The model has a fixed seed, so its samples may all be the same. Remove it, or set n=1."
+    else:
+        return
+    warnings.warn(problem, stacklevel=3)
 
 
 def as_text(value: Any) -> str:
@@ -94,20 +149,14 @@ def as_reply(output: Any) -> Reply:
         return as_reply(output["raw"]) | ({} if parsed is None else {"text": as_text(parsed), "note": None})
     message = output if isinstance(output, BaseMessage) else AIMessage("" if output is None else as_text(output))
     message = message_chunk_to_message(message)
-    ends = [
-        str(message.response_metadata.get(key)).lower()
-        for key in ("finish_reason", "stop_reason", "done_reason", "status")
-    ]
-    note = None
-    if getattr(message, "tool_calls", None) or getattr(message, "invalid_tool_calls", None):
-        note = TOOL_CALL
-    elif any(end in _CUT_OFF for end in ends):
-        note = "cut off"
-    elif any(end in _BLOCKED for end in ends):
-        note = "refusal"
     usage = getattr(message, "usage_metadata", None) or {}
     tokens = [usage.get("input_tokens", 0), usage.get("output_tokens", 0)]
-    return {"text": str(message.text), "messages": [message_to_dict(message)], "tokens": tokens, "note": note}
+    return {
+        "text": text_of(message),
+        "messages": [message_to_dict(message)],
+        "tokens": tokens,
+        "note": note_of(message),
+    }
 
 
 def _is_cached(model: Any) -> bool:
