@@ -1,10 +1,14 @@
 """The gate as a training signal. Each factory gives a reward function for TRL's `GRPOTrainer`."""
 
+import json
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ._evidence.passages import as_passages
+from ._evidence.tools import tool_passages
+from ._messages import answer_text, content_text
 from ._order import checked, pairs_of, standings
 from ._record import Passage
 from ._select import explained, open_turn
@@ -26,45 +30,76 @@ class _Prompt(NamedTuple):
     derivations: tuple[str, ...]
 
 
+class _Completion(NamedTuple):
+    prompt: _Prompt
+    text: str
+    tool_results: list[Passage]
+
+
 def _said(turns: Any, role: str) -> str:
     if not isinstance(turns, list):
         return "" if turns is None else str(turns)
-    content = next((turn.get("content") for turn in reversed(turns) if turn.get("role") == role), None) or ""
-    return content if isinstance(content, str) else "".join(block.get("text") or "" for block in content)
+    content = next((turn.get("content") for turn in reversed(turns) if turn.get("role") == role), None)
+    return answer_text(content) if role == "assistant" else content_text(content)
 
 
-def _batch(prompts: Sequence[Any], completions: Sequence[Any], columns: Mapping[str, Any]) -> list[tuple[_Prompt, str]]:
+def _arguments(call: Mapping[str, Any]) -> Any:
+    arguments = (call.get("function") or call).get("arguments")
+    with suppress(TypeError, ValueError, RecursionError):
+        return json.loads(arguments)
+    return arguments
+
+
+def _tool_use(turns: Iterable[Mapping[str, Any]]) -> Iterator[Any]:
+    """A completion's calls and results as messages. TRL gives no ids, so a result answers all the last calls."""
+    from langchain_core.messages import AIMessage, ToolMessage
+
+    last = ""
+    for index, turn in enumerate(turns):
+        if turn.get("role") == "tool":
+            content = turn.get("content")
+            content = content if isinstance(content, str | list) else json.dumps(content, default=str)
+            yield ToolMessage(content, tool_call_id=last, name=turn.get("name"))
+        elif turn.get("tool_calls"):
+            last, arguments = str(index), {"calls": list(map(_arguments, turn["tool_calls"]))}
+            yield AIMessage("", tool_calls=[{"name": "", "args": arguments, "id": last}])
+
+
+def _completion(prompt: Any, completion: Any, question: Any, documents: Any, derivations: Any) -> _Completion:
+    asked = _Prompt(
+        repr(prompt),
+        question or _said(prompt, "user"),
+        tuple(as_passages(documents)),
+        tuple(item["text"] if isinstance(item, Mapping) else item for item in derivations or ()),
+    )
+    messages = list(_tool_use(completion)) if isinstance(completion, list) else []
+    return _Completion(asked, _said(completion, "assistant"), tool_passages(messages, asked.question, None))
+
+
+def _batch(prompts: Sequence[Any], completions: Sequence[Any], columns: Mapping[str, Any]) -> list[_Completion]:
     given = [columns.get(name) or [None] * len(prompts) for name in ("question", "documents", "derivations")]
     if any(len(column) != len(prompts) for column in (completions, *given)):
         raise ValueError("prompts, completions and each column must have one entry for each completion")
-    return [
-        (
-            _Prompt(
-                repr(prompt),
-                question or _said(prompt, "user"),
-                tuple(as_passages(documents)),
-                tuple(item["text"] if isinstance(item, Mapping) else item for item in derivations or ()),
-            ),
-            _said(completion, "assistant"),
-        )
-        for prompt, completion, question, documents, derivations in zip(prompts, completions, *given, strict=True)
-    ]
+    return list(map(_completion, prompts, completions, *given))
 
 
 def _by_group(
-    batch: list[tuple[_Prompt, str]], score: Callable[[_Prompt, list[str]], Iterable[float]], mine: range
+    batch: list[_Completion], score: Callable[[_Prompt, list[str]], Iterable[float]], mine: range
 ) -> list[float]:
+    """What a tool returned to any completion is evidence for its whole group."""
     groups: dict[_Prompt, list[int]] = {}
-    for index, (prompt, _) in enumerate(batch):
-        groups.setdefault(prompt, []).append(index)
+    for index, completion in enumerate(batch):
+        groups.setdefault(completion.prompt, []).append(index)
     rewards: dict[int, float] = {}
     for prompt, members in groups.items():
         if any(index in mine for index in members):
-            rewards.update(zip(members, score(prompt, [batch[index][1] for index in members]), strict=True))
+            found = dict.fromkeys(passage for index in members for passage in batch[index].tool_results)
+            scores = score(prompt._replace(documents=(*prompt.documents, *found)), [batch[i].text for i in members])
+            rewards.update(zip(members, scores, strict=True))
     return [float(rewards[index]) for index in mine]
 
 
-def _from_every_device(batch: list[tuple[_Prompt, str]]) -> tuple[list[tuple[_Prompt, str]], range]:
+def _from_every_device(batch: list[_Completion]) -> tuple[list[_Completion], range]:
     """TRL calls a reward on each device with that device's slice, which may hold only part of a group."""
     distributed = sys.modules.get("torch.distributed")
     if not (distributed and distributed.is_available() and distributed.is_initialized()):

@@ -1,4 +1,4 @@
-"""A loopback server that speaks the OpenAI and Anthropic chat APIs, with faults on request."""
+"""A loopback server that speaks the chat APIs of OpenAI, Anthropic, Gemini and Bedrock, with faults on request."""
 
 import json
 import os
@@ -38,9 +38,57 @@ def anthropic_body(text, cut=False):
     }
 
 
+def responses_message(text, **fields):
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    item = {"type": "message", "id": f"msg_{uuid4().hex}", "role": "assistant", "status": "completed"}
+    return item | {"content": content} | fields
+
+
+def responses_body(text, cut=False):
+    return {
+        "id": f"resp_{uuid4().hex}",
+        "object": "response",
+        "created_at": 1,
+        "model": "mock",
+        "status": "incomplete" if cut else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if cut else None,
+        "output": [responses_message(text)],
+        "usage": {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12},
+    }
+
+
+def gemini_body(text, cut=False):
+    content = {"role": "model", "parts": [{"text": text}]}
+    return {
+        "candidates": [{"content": content, "finishReason": "MAX_TOKENS" if cut else "STOP"}],
+        "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 2, "totalTokenCount": 12},
+    }
+
+
+def bedrock_body(text, cut=False):
+    return {
+        "output": {"message": {"role": "assistant", "content": [{"text": text}]}},
+        "stopReason": "max_tokens" if cut else "end_turn",
+        "usage": {"inputTokens": 10, "outputTokens": 2, "totalTokens": 12},
+        "metrics": {"latencyMs": 1},
+    }
+
+
+BODIES = {
+    "completions": openai_body,
+    "responses": responses_body,
+    "messages": anthropic_body,
+    "generateContent": gemini_body,
+    "converse": bedrock_body,
+}
+
+
 @contextmanager
 def provider(script):
-    """`script` is a list of steps, or a function of the request. A step is a reply, a status or `STALL`."""
+    """`script` is a list of steps, or a function of the request.
+
+    A step is a reply, a status, `STALL`, or a dict of the fields to replace in the body of a reply.
+    """
     requests, lock, closing = [], threading.Lock(), threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -56,8 +104,8 @@ def provider(script):
                 key = self.headers.get("x-api-key") or self.headers.get("Authorization").split()[-1]
                 body = {"error": {"type": "error", "message": f"refused for key {key}"}}
             else:
-                write = anthropic_body if self.path.endswith("messages") else openai_body
-                body = write(step.removesuffix(CUT), step.endswith(CUT))
+                write = next(write for end, write in BODIES.items() if self.path.partition("?")[0].endswith(end))
+                body = write("") | step if isinstance(step, dict) else write(step.removesuffix(CUT), step.endswith(CUT))
             with suppress(OSError):
                 self.send_response(step if isinstance(step, int) else 200)
                 self.send_header("Content-Type", "application/json")

@@ -44,6 +44,32 @@ def test_what_it_cannot_stop_is_a_plausible_span_that_the_group_agrees_on():
     assert rewards(["Calder Transit", "Calder Transit", "Norwick"]) == [4, 4, 3]
 
 
+def searched(query, result, answer):
+    call = {"type": "function", "function": {"name": "search", "arguments": {"query": query}}}
+    return [
+        {"role": "assistant", "content": "", "tool_calls": [call]},
+        {"role": "tool", "name": "search", "content": result},
+        {"role": "assistant", "content": answer},
+    ]
+
+
+def test_a_tool_result_is_evidence_for_its_own_group_only():
+    completions = [searched("Harbor Line", HARBOR, "Lyle"), "Lyle", "Norwick", "Lyle", "Lyle", "Norwick"]
+    assert rank_reward()([QUESTION] * 3 + [f"{QUESTION} Be brief."] * 3, completions) == [2, 2, 3, 2, 2, 1]
+
+
+def test_searching_for_ones_own_guess_earns_nothing():
+    echo = searched("Norwick", "No results for Norwick near the Harbor Line.", "Norwick")
+    assert rank_reward()([QUESTION] * 3, ["Lyle", "Lyle", echo]) == [2, 2, 1]
+
+
+def test_text_blocks_are_not_run_together():
+    blocks = [{"type": "text", "text": "4"}, {"type": "text", "text": "12"}]
+    question = ["How many trams does the Harbor Line have?"] * 3
+    assert rank_reward()(question, ["7", "7", searched("trams", blocks, "412")])[2] == 1
+    assert rank_reward()(question, ["412", "412", [{"role": "assistant", "content": blocks}]]) == [2, 2, 1]
+
+
 def one_device(rank, meeting):
     import torch.distributed
 

@@ -1,15 +1,16 @@
 """Calls a chat model, and keeps its reply as plain JSON."""
 
+import inspect
 import json
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel
 from typing_extensions import NotRequired, TypedDict
 
-from .._messages import CUT_OFF, ERROR, PASSES, note_of, text_of
-from .._messages import TOOL_CALL as TOOL_CALL
+from .._messages import CUT_OFF, ERROR, PASSES, found_by_provider, note_of, text_of
 from .jobs import Job
 
 
@@ -21,6 +22,8 @@ class Reply(TypedDict):
     tokens: list[int]
     note: str | None
     structured: NotRequired[Any]
+    index: NotRequired[int]
+    found: NotRequired[list[dict[str, str]]]
 
 
 PROVIDER_NOTES = (*PASSES, CUT_OFF, ERROR, "refusal", "failed")
@@ -82,27 +85,42 @@ def _flat(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _requests(model: Any, bound: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """The parameters in force for each model inside a runnable. An outer wrapper's replace an inner one's."""
+def _closed_over(function: Any) -> list[Any]:
+    """What a function names. LangChain's own `deps` needs its source, which a lambda may not have."""
+    named = [function]
+    with suppress(TypeError, ValueError):
+        variables = inspect.getclosurevars(function)
+        named += [*variables.nonlocals.values(), *variables.globals.values()]
+    return [value.__self__ if inspect.ismethod(value) else value for value in named]
+
+
+def _parts(model: Any) -> list[Any]:
+    """The runnables that a wrapper, a chain or a lambda calls. A fallback comes after what it stands in for."""
     from langchain_core.runnables import Runnable, RunnableLambda
 
     fields = getattr(model, "__dict__", {})
     if isinstance(model, RunnableLambda):
-        inner = list(model.deps)
+        parts = [*model.deps, *_closed_over(fields.get("func") or fields.get("afunc"))]
     else:
-        held = [fields.get(key) for key in ("bound", "runnable", "default", "first", "last", "mapper", "llm")]
-        listed = [*(fields.get("middle") or ()), *(fields.get("fallbacks") or ()), *fields.get("steps__", {}).values()]
-        inner = [part for part in (*held, *listed) if isinstance(part, Runnable)]
+        held = (fields.get(key) for key in ("bound", "runnable", "fallbacks", "default", "first", "middle", "last"))
+        parts = [part for value in held for part in (value if isinstance(value, list | tuple) else [value])]
+    return list({id(part): part for part in parts if isinstance(part, Runnable)}.values())
+
+
+def _requests(model: Any, bound: Mapping[str, Any], outer: tuple[int, ...] = ()) -> Iterator[dict[str, Any]]:
+    """The parameters in force for each model inside a runnable. An outer wrapper's replace an inner one's."""
+    fields = getattr(model, "__dict__", {})
     if isinstance(kwargs := fields.get("kwargs"), Mapping):
         bound = {**_flat(kwargs), **bound}
-    for part in inner:
-        yield from _requests(part, bound)
-    if not inner:
-        yield {**_flat(fields), **bound}
+    parts = [part for part in _parts(model) if id(part) not in outer]
+    for part in parts:
+        yield from _requests(part, bound, (*outer, id(model)))
+    if not parts and (request := {**_flat(fields), **bound}):
+        yield request
 
 
 def _parameters(model: Any, settings: Mapping[str, Any] | None) -> list[dict[str, Any]]:
-    return list(_requests(model, _flat({key: value for key, value in (settings or {}).items() if value != []})))
+    return list(_requests(model, _flat(settings or {})))
 
 
 def keeps_conversation(model: Any, settings: Mapping[str, Any] | None = None) -> bool:
@@ -124,10 +142,10 @@ def has_hosted_tools(model: Any, settings: Mapping[str, Any] | None = None) -> b
 
 def warn_if_greedy(model: Any, n: int, settings: Mapping[str, Any] | None = None) -> None:
     """Warn if the model is set up to give the same reply each time. `settings` are the call's own."""
-    requests = _parameters(model, settings) if n > 1 else []
-    if any(request.get("temperature") == 0 for request in requests):
+    request = next(iter(_parameters(model, settings)), {}) if n > 1 else {}
+    if request.get("temperature") == 0:
         problem = "The model's temperature is 0, so its samples will all agree. Raise it, or set n=1."
-    elif any(request.get(key, -1) != -1 for request in requests for key in ("seed", "random_seed")):
+    elif any(request.get(key, -1) != -1 for key in ("seed", "random_seed")):  # Local servers take -1 for "any seed".
         problem = "The model has a fixed seed, so its samples may all be the same. Remove it, or set n=1."
     else:
         return
@@ -156,23 +174,18 @@ def as_reply(output: Any) -> Reply:
         "messages": [message_to_dict(message)],
         "tokens": tokens,
         "note": note_of(message),
+        "found": found_by_provider(message),
     }
-
-
-def _is_cached(model: Any) -> bool:
-    from langchain_core.globals import get_llm_cache
-
-    parts = getattr(model, "steps", None) or [model]
-    return get_llm_cache() is not None or any(getattr(part, "cache", None) not in (None, False) for part in parts)
 
 
 def distinct(messages: Sequence[Any], model: Any, index: int) -> list[Any]:
     """An LLM cache would return one reply n times, which looks like a consensus.
 
     `response_metadata` is part of the cache's key and is not sent to the provider. Marking it
-    works through any wrapper, which turning the cache off on a copy of the model does not.
+    works through any wrapper, which turning the cache off on a copy of the model does not. It is marked
+    whatever the model, since a wrapper can hide that there is a cache.
     """
-    if not index or not messages or not _is_cached(model):
+    if not index or not messages:
         return list(messages)
     last = messages[-1]
     marked = {**last.response_metadata, "elgate_sample": index}

@@ -7,6 +7,7 @@ from langchain.chat_models import init_chat_model
 from langchain_core.caches import InMemoryCache
 from langchain_core.callbacks import UsageMetadataCallbackHandler
 from langchain_core.globals import set_llm_cache
+from langchain_core.runnables import RunnableLambda
 
 from langgraph_elgate import create_elgate, get_decision
 from tests.helpers import ASK, HARBOR, gated, nested, scripted
@@ -88,6 +89,36 @@ def test_a_global_cache_does_not_fake_a_consensus(way):
 def test_temperature_zero_draws_a_warning(way):
     with pytest.warns(UserWarning, match="temperature is 0"):
         gated(way, scripted("Lyle", temperature=0)).invoke(ASK)
+
+
+WRAPPERS = {
+    "retry": lambda model: model.with_retry(),
+    "fallbacks": lambda model: model.with_fallbacks([scripted("Norwick")]),
+    "lambda": lambda model: RunnableLambda(lambda messages: model.invoke(messages)),
+    "method": lambda model: RunnableLambda(model.invoke),
+    "chain": lambda model: RunnableLambda(list) | model.with_config(tags=["x"]).with_retry(),
+}
+
+
+@pytest.mark.parametrize("wrap", WRAPPERS.values(), ids=WRAPPERS)
+def test_a_wrapped_models_cache_does_not_fake_a_consensus(wrap):
+    model = scripted("Lyle", "Marden", "Easton", cache=InMemoryCache())
+    state = create_elgate(wrap(model), n=3).invoke(ASK, {"max_concurrency": 1})
+    assert len(get_decision(state).candidates) == len(model.prompts) == 3
+
+
+@pytest.mark.parametrize("wrap", WRAPPERS.values(), ids=WRAPPERS)
+@pytest.mark.parametrize(("bound", "problem"), [({"temperature": 0}, "temperature is 0"), ({"seed": 0}, "fixed seed")])
+def test_a_bound_seed_or_temperature_draws_a_warning(wrap, bound, problem):
+    with pytest.warns(UserWarning, match=problem):
+        create_elgate(wrap(scripted("Lyle").bind(**bound)))
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_samples_that_can_differ_draw_no_warning():
+    create_elgate(scripted("Lyle", temperature=0).bind(temperature=0.7))
+    create_elgate(scripted("Lyle").with_fallbacks([scripted("Lyle", temperature=0)]))
+    create_elgate(scripted("Lyle").bind(seed=7), n=1)
 
 
 def test_a_misspelt_option_is_named():
