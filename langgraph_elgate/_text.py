@@ -13,7 +13,17 @@ _MARKS = r"\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _DIGITS = r"\d+(?:(?:,\d{3}(?!\d))+(?:\.\d+)?|(?:\.\d+)+)"
 _SIGNS = r"(?:(?<=[a-zA-Z])(?:\+\+?|#)(?![a-zA-Z0-9]))?"
-_WORD = re.compile(rf"[{_UNSPACED}]|{_DIGITS}|(?:[^\W_{_UNSPACED}]+|[{_MARKS}]+)+{_SIGNS}|&")
+# Typeset text breaks words at the ends of lines, and hangs footnote marks on them. The ² of km² is no such mark.
+_NEXT_LINE = r"(?<=[^\W\d_].)[ \r]*\n[ \t]*(?=[a-zß-ÿ])"
+_BROKEN = re.compile(f"-{_NEXT_LINE}")
+_SOFTLY_BROKEN = re.compile(rf"[\u00ad\u2010]{_NEXT_LINE}|[\u00ad\u200b\u2060](?<=[^\W\d_].)(?=[^\W\d_])")
+_RAISED = "¹²³⁰⁴-⁹ᵃᵇᶜᵈ"
+_LETTERS = rf"[^\W_{_UNSPACED}{_RAISED}]+|[{_MARKS}]+|(?<![^\W\d]{{3}})(?<![.,{_RAISED}])[{_RAISED}]+"
+_WORD = re.compile(
+    rf"[{_UNSPACED}]|{_DIGITS}|(?:{_LETTERS})+(?:(?:{_BROKEN.pattern}|{_SOFTLY_BROKEN.pattern})(?:{_LETTERS})+)*{_SIGNS}|&"
+)
+_OPERATOR = re.compile(r"[<>!=]=+|<>|[<>=≤≥≠+*/%|]|!(?=[\w(])|-(?:(?<=[<>=]-)|(?<=[<>=] -))")
+_SAME_OPERATOR = {"<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _ASCII_WORD = re.compile(rf"{_DIGITS}|[a-z0-9]+{_SIGNS}|&")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,32}")
 _DROPPED = dict.fromkeys(range(0x300, 0x370)) | str.maketrans("øłđı", "oldi")
@@ -29,8 +39,11 @@ STOPWORDS = frozenset(
 )
 
 NAME = re.compile(r"[A-ZÀ-Þ][\w'’-]*(?: [A-ZÀ-Þ\d][\w'’-]*)*")
-NOT = re.compile(r"(?:\b(?:not|never)|n['’]t)\b", re.IGNORECASE)
-_BREAK = re.compile(r"(?<![.!?])[.!?]+[\"”’')*]*[ \t]+(?=[^\sa-z])|[。！？]|\n")
+NOT = re.compile(r"(?:\b(?:not|never)|n['’‘ʼ]t)\b", re.IGNORECASE)
+_BREAK = re.compile(
+    rf"(?<![.!?])[.!?]+[\"”’')*{_RAISED}]*[ \t]+(?=[^\sa-z])|[。！？]"
+    r"|\n(?!(?:(?<=\w[-\u00ad\u2010]\n)|(?<=\w[-\u00ad\u2010][ \r]\n))[ \t]*[a-zß-ÿ])"
+)
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Vol|vs?|Inc|Ltd|Co|Rd|Ave|Ste|e\.g|i\.e|approx"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\W*\d{1,2})$"
@@ -44,8 +57,12 @@ def _fold_run(run: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Drop case, accents and the commas in numbers."""
+    """Drop case, accents, the commas in numbers and the hyphens that break a word."""
+    if "\n" in text:
+        text = _BROKEN.sub("", text)
     if not text.isascii():
+        if "\u00ad" in text or "\u2010" in text or "\u200b" in text or "\u2060" in text:
+            text = _SOFTLY_BROKEN.sub("", text)
         text = _NOT_ASCII.sub(lambda match: _fold_run(match[0]), text)
     return text.lower().replace(",", "").replace("&", "and")
 
@@ -58,13 +75,18 @@ def _fold_word(word: str) -> str:
 
 def words(text: str) -> list[str]:
     """Folded words. `1.5`, `C++` and `C#` each stay whole. They pair one to one with `word_spans`."""
-    if text.isascii():
+    if text.isascii() and not ("\n" in text and _BROKEN.search(text)):
         return " ".join(_ASCII_WORD.findall(text.lower())).replace(",", "").replace("&", "and").split()
     return [_fold_word(word) for word in _WORD.findall(text)]
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _WORD.finditer(text)]
+
+
+def operators(text: str) -> list[str]:
+    """The signs that `words` leaves out, and that are all the difference between `a < b` and `a > b`."""
+    return [_SAME_OPERATOR.get(sign, sign) for sign in _OPERATOR.findall(text)]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -118,5 +140,5 @@ def sentences(text: str) -> list[str]:
 
 def likeness(texts: Sequence[str]) -> list[float]:
     """For each text, its mean Jaccard overlap with all of them."""
-    bags = [set(terms(text)) for text in texts]
+    bags = [{*terms(text), *operators(text)} for text in texts]
     return [sum(len(bag & other) / (len(bag | other) or 1) for other in bags) / len(bags) for bag in bags]

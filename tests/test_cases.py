@@ -4,7 +4,7 @@ from langgraph_elgate import select
 from langgraph_elgate._text import fold
 from tests.helpers import DATA, read_lines
 
-FILES = ["selection.jsonl", "figures_and_prose.jsonl"]
+FILES = ["selection.jsonl", "figures_and_prose.jsonl", "reading.jsonl"]
 CASES = [case for name in FILES for case in read_lines((DATA / name).read_text(encoding="utf-8"))]
 
 

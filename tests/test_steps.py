@@ -5,6 +5,7 @@ import pytest
 from langchain_core.runnables import RunnableLambda
 
 from langgraph_elgate import select
+from langgraph_elgate._stages.certifiers import Named
 from langgraph_elgate._steps.wording import sums
 from langgraph_elgate.rewards import gated_sum_reward
 from tests.helpers import JARS, elgate, read_lines, write_lines
@@ -85,3 +86,26 @@ def test_a_false_fact_inside_sound_logic_loses_its_certificate():
     decision = select(QUESTION, [WRONG, WRONG, RIGHT], evidence=EVIDENCE, certifier="channels")
     assert (decision.winner, decision.outcome) == (2, "override")
     assert [step.fact > 0.5 for step in decision.candidates[0].proof.steps] == [True, False]
+
+
+@pytest.mark.parametrize("closing", ["So the answer is {}.", "Answer: {}", "So it is {}.", "**{}**"])
+def test_a_step_that_only_states_the_answer_is_judged_by_logic(closing):
+    def last_step(city):
+        reply = f"{RIGHT} {closing.format(city)}"
+        return (
+            select(QUESTION, [reply], evidence=EVIDENCE, certifier=Named("channels", CHAT))
+            .candidates[0]
+            .proof.steps[-1]
+        )
+
+    right, unheard_of = last_step("Tessaly"), last_step("Brakka")
+    assert (right.logic, right.fact, unheard_of.fact) == (1, None, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("city", "support"), [("Canberra", "supported"), ("Sydney", "unsupported")])
+def test_a_closing_answer_is_feasible_if_the_steps_lead_to_it(city, support):
+    question = "What is the capital of the country that hosted the 2000 Summer Olympics?"
+    facts = ["The 2000 Summer Olympics were held in Sydney, Australia.", "The capital of Australia is Canberra."]
+    reply = " ".join([*facts, f"So the answer is {city}."])
+    assert select(question, [reply], evidence=facts, certifier="channels").support == support

@@ -18,7 +18,7 @@ _REFERENCE = re.compile(
 _TURN = re.compile(r",? (?:but|however|although|though)\b,?|;")
 _COURTESY = re.compile(
     r"\W*(?:(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))(?: [\w.]+){0,2}\W*$"
-    r"|(?:thanks?(?: you)? for|(?:i'm |i am |we're |we are )?(?:so |very )?sorry (?:to hear|for|about))[^,;]*$)",
+    r"|(?:thanks?(?: you)? for|(?:i['’]m |i am |we['’]re |we are )?(?:so |very )?sorry (?:to hear|for|about))[^,;]*$)",
     re.IGNORECASE,
 )
 _ABOUT_ITSELF = re.compile(

@@ -47,7 +47,12 @@ _PLACES_OF = {
     "thousandth": 3,
 }
 _OPTION = re.compile(r"(?<!\S)\(?([A-J])[).:]\s")
-_PICK = re.compile(r"(?:(?i:option) )?\(?([A-J])(?:[).:]\s*(.*))?", re.DOTALL)
+_TRUE_OR_FALSE = re.compile(r"\b(?:true(?: or | ?/ ?)false|false or true|yes(?: or | ?/ ?)no|t/f)\b")
+_ORDER = re.compile(
+    r"\b(?:^order|(?:in|what|which) (?!the order\W*$|any)(?:\w+ ){0,2}order|order (?:of|by|them|these|the)"
+    r"|sort(?:ed)?|rank(?:ed)?|arrange|sequence|respectively|chronological\w*"
+    r"|alphabetical\w*|route|path|\w+st to \w+st)\b"
+)
 _GREETING = frozenset(
     """hi hello hey hiya thanks thank thx cheers bye goodbye morning afternoon evening night ok okay great
     cool perfect awesome nice appreciate appreciated hola bonjour merci gracias danke""".split()
@@ -65,7 +70,7 @@ class Question:
     def __init__(self, text: str, cues: str | None = None) -> None:
         self.text = text
         self._cues = cues or text
-        self._lower = " ".join(self._cues.lower().split())
+        self._lower = " ".join(self._cues.lower().replace("’", "'").split())
 
     @cached_property
     def words(self) -> list[str]:
@@ -118,7 +123,17 @@ class Question:
 
     @cached_property
     def is_polar(self) -> bool:
-        return bool(_POLAR.search(self._asked)) and not _WH.match(self._asked)
+        return self.is_true_or_false or (bool(_POLAR.search(self._asked)) and not _WH.match(self._asked))
+
+    @cached_property
+    def is_true_or_false(self) -> bool:
+        return ("false" in self._lower or "yes" in self._lower or "t/f" in self._lower) and bool(
+            _TRUE_OR_FALSE.search(self._lower)
+        )
+
+    @cached_property
+    def wants_order(self) -> bool:
+        return bool(_ORDER.search(self._lower))
 
     @cached_property
     def is_choice(self) -> bool:
@@ -126,7 +141,7 @@ class Question:
 
     @cached_property
     def options(self) -> dict[str, str]:
-        """The lettered options of a multiple-choice question. They run from A, and are three or more."""
+        """The lettered options of a multiple-choice question. They run from A. Two must open their lines."""
         _, *parts = _OPTION.split(self.text)
         found: dict[str, str] = {}
         for letter, text in zip(parts[::2], parts[1::2], strict=True):
@@ -134,16 +149,8 @@ class Question:
                 found = {}
             if ord(letter) - ord("A") == len(found):
                 found[letter] = text.strip().partition("\n")[0].rstrip(" ,;.?")
-        return found if len(found) > 2 and all(found.values()) else {}
-
-    def option_in(self, answer: str) -> str | None:
-        """The letter of the option that an answer gives by its words, by its letter or by both."""
-        for letter, text in self.options.items():
-            if text.casefold() == answer.casefold():
-                return letter
-        if not (pick := _PICK.fullmatch(answer)) or pick[1] not in self.options:
-            return None
-        return pick[1] if not pick[2] or words(pick[2]) == words(self.options[pick[1]]) else None
+        fewest = 2 if len(found) == 2 and re.search(r"\n\(?B[).:]", self.text) else 3
+        return found if len(found) >= fewest and all(found.values()) else {}
 
     @cached_property
     def is_personal(self) -> bool:

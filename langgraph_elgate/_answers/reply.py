@@ -21,6 +21,8 @@ _JSON_ANSWER = re.compile(
 _JSON_START = re.compile(r"""\{\s*["']\w+["']\s*:""")
 _TAGGED = re.compile(r"<answer>([^<]*)</answer>|^#### *([-$\d][^\n]{0,30})\Z", re.MULTILINE)
 _LABEL = re.compile(r"\banswer(?:\*\*)?(?: ?[:=]| is\b:?| would be\b)[\s*:]*|答案[是为：:]+", re.IGNORECASE)
+# "This answer is consistent" marks nothing.
+_MARKED_AGAIN = re.compile(r"(?i:answer)(?:\*\*)?(?: ?:|>| is[\s*:]+(?![a-z]{2}|a ))|(?i:final answer is)|\n####")
 _DANGLING = re.compile(r"(?:[,=×(]|\s[-+*/]|\s(?:the|an?|of|to|is|are|and|so|we|by|with|that))\Z")
 _REFUSAL = re.compile(
     r"\b(?:i|we) (?:really |still )?(?:do not|don't|dont) (?:know|have (?:enough|any|that|the|access|info))"
@@ -35,6 +37,8 @@ _REFUSAL = re.compile(
     r"|\bnot (?:\w+ly )?(?:provided|given|available|found|listed) in the (?:\w+ )?(?:context|text|passage|doc|info)"
     r"|^\W*(?:not (?:available|provided|given|found|known|sure|applicable)|unknown|unanswerable|unclear|n/a"
     r"|no (?:idea|answer))(?:\W*$|\W* (?:because|in the|from the|as|since)\b| ?\.? ?\()"
+    r"|^\W*(?:(?:sorry|honestly|um+|hm+)\W+)?(?:i )?(?:idk|dunno|(?:have )?no (?:clue|idea)|do(?:n'?t| not) know)"
+    r"(?:\W*$|[,.!]| (?:who|what|which|when|where|why|how|tbh|sorry)\b)"
     r"|不知道|无法回答|无法确定"
 )
 
@@ -63,6 +67,7 @@ def is_cut_off(text: str) -> bool:
 
 
 def _boxed(text: str) -> str | None:
+    """What the last box holds, unless another answer is marked after it."""
     at = max(text.rfind("\\boxed{"), text.rfind("\\fbox{"))
     if at < 0:
         return None
@@ -70,7 +75,7 @@ def _boxed(text: str) -> str | None:
     for end in range(start, len(text)):
         depth += {"{": 1, "}": -1}.get(text[end], 0)
         if not depth:
-            return text[start:end]
+            return (_MARKED_AGAIN.search(text, end) and _labelled(text[end:])) or text[start:end]
     return None
 
 
@@ -106,6 +111,10 @@ def stated(text: str) -> str | None:
         return _boxed(found) or found.strip()
     if (found := _boxed(text)) is not None:
         return found.strip()
+    return _labelled(text)
+
+
+def _labelled(text: str) -> str | None:
     if ("<answer>" in text or "####" in text) and (tagged := _TAGGED.findall(text)):
         return "".join(tagged[-1]).strip()
     labels = list(_LABEL.finditer(text))

@@ -31,6 +31,14 @@ _SEVERAL_FACTS = re.compile(r"\d\S*(?: [a-z]+)?,? (?:and|with) [a-z]|^[a-z][a-z 
 _TAIL = re.compile(r"[%)]|(?<=\d) ?(?:a\.m|am)\b|(?<=[\d ]p)\.m\b")
 _GAP = re.compile(r"(?<!\d) | (?!\d)")
 _EXACT = re.compile(r"[@/\\_*+=^<>(]|[a-z]{2}\.[a-z]{2}")
+BETWEEN_ITEMS = re.compile(r",? (?:and|&) |, |,(?=\D)")
+_ITEM = r"[^\s;.:]+(?: [^\s;.:]+){0,3}"
+_LISTED = re.compile(rf"(?:(?:[-*•]|\d\d?[.)]) {_ITEM}(?:\n+|\Z)){{2,}}|(?:{_ITEM}; ){{2,}}{_ITEM}\.?")
+_CODE = re.compile(
+    r"(?:[^\n`]*:\s+)?(?:```\w*\n(?P<fenced>[^`]+)```|`?(?P<query>(?:SELECT|UPDATE|DELETE|INSERT|WITH)\s[^`]+"
+    r"|select (?!the )[^`\n]+\sfrom [^`]+)`?\.?)"
+    r"|`?(?P<test>(?![A-Z][a-z]* [a-z])[^`\n]+ (?:[<>]=?|[!=]=) [^`\n]*[^`\n.])`?"
+)
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![-–]\d)")
 
 
@@ -55,6 +63,18 @@ def run_together(answer: str) -> str:
     """The same for U.S. and US, and for Wi-Fi and WiFi. Numbers stay apart, as do the parts of an address or a path."""
     spaced = " ".join(span_key(answer))
     return "-" * after_minus(answer, 1) + (spaced if _EXACT.search(answer) else _GAP.sub("", spaced))
+
+
+def is_query(text: str) -> bool:
+    return bool(
+        (code := _CODE.fullmatch(text)) and (code["query"] or (code["fenced"] or "").upper().startswith("SELECT"))
+    )
+
+
+def items(answer: str) -> frozenset[str] | None:
+    """What two orders of one list share. `None` for an answer that is no list."""
+    parts = BETWEEN_ITEMS.split(answer)
+    return frozenset(map(run_together, parts)) if len(parts) > 1 and "(" not in answer and "[" not in answer else None
 
 
 def _stretches(sentence: str, question: Question) -> list[tuple[int, int]]:
@@ -159,6 +179,10 @@ def find_span(text: str, question: Question, *, stated: bool) -> str | None:
     """The reply's short answer, or `None` if it has none."""
     if len(text) > 600:
         return None
+    if code := _CODE.fullmatch(text):
+        return (code["fenced"] or code["query"] or code["test"]).strip(" \n;.")
+    if ("\n" in text or ";" in text) and not question.wants_prose and _LISTED.fullmatch(text):
+        text = ", ".join(re.sub(r"(?m)^(?:[-*•]|\d+[.)]) ", "", text).replace("; ", "\n").split("\n")).replace(" ,", "")
     # A title can hold a full stop or an exclamation mark, and is still one answer.
     titled = text.count(" ") < 8 and "\n" not in text and not re.search(r" [a-z]{4}| is ", text)
     parts = [text] if titled else sentences(text)
@@ -177,6 +201,6 @@ def find_span(text: str, question: Question, *, stated: bool) -> str | None:
     if answer and _is_sentence(answer, question):
         said = words(answer)
         related = stated or said[0] in _PRONOUNS or any(stem(word) in question.terms for word in said)
-        negated = re.search(r"\b(?:not|never|no)\b|n't", answer)
+        negated = re.search(r"\b(?:not|never|no)\b|n['’‘ʼ]t", answer)
         answer = _from_sentence(answer, question) if related and not negated else None
     return tidy(answer) if answer and len(answer.split()) <= MAX_WORDS else None

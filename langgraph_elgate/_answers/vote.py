@@ -7,20 +7,24 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from .._record import Kind
-from .._text import NOT, contains, fold, sentences, words
+from .._text import NOT, contains, fold, operators, sentences, words
 from .dates import as_moment
-from .figures import Figure, plain, same_figure, without_latex
+from .figures import SCALES, Figure, plain, same_figure, without_latex
 from .latex import LONGEST, formula_key
 from .measures import in_other_units
 from .numbers import find_figure, only_figure
+from .options import picked
 from .question import Question
 from .reply import MAX_REPLY, is_cut_off, is_refusal, json_object, stated, visible
-from .spans import find_span, run_together, span_key, tidy
+from .spans import find_span, is_query, items, run_together, span_key, tidy
 
 Extractor = Callable[[str], str | None]
 
 _YES_NO = re.compile(
-    r"\W*(yes|no|true|false|是|否)(?:\W*$|\s*[,.;:!*\n，。]|\s+[-–—(]| (?:it|they|he|she|both)\b)", re.I
+    r"\W*(?:(?:(?:the|this|that) (?:statement|claim)|that|this|it)(?: is|['’]s) \W*(?=true|false))?"
+    r"(yes|no|true|false|是|否)"
+    r"(?:\W*$|\s*[,.;:!*\n，。—]|\s+[-–(]| (?:it|they|he|she|both|because|since|as)\b)",
+    re.I,
 )
 _BOUND = re.compile(r"(?:(?:more|less|fewer) than|at (?:least|most)|over|under|up to) \$?\d", re.I)
 _YES = ("yes", "true", "是")
@@ -38,11 +42,12 @@ class Answer:
     text: str | None
     key: Hashable
     figure: Figure | None = None
+    items: frozenset[str] | None = None
 
     def agrees(self, other: "Answer") -> bool:
         if self.figure and other.figure:
             return same_figure(self.figure, other.figure)
-        return self.key == other.key
+        return self.key == other.key or (self.items is not None and self.items == other.items)
 
 
 @dataclass
@@ -91,7 +96,7 @@ def _unwrap(text: str | None, question: Question, extractor: Extractor | None) -
     part = body if marked is None else marked
     if not part or (marked is None and is_cut_off(body)):
         return "blank" if body.endswith(("}", "```")) else "cut off"
-    if is_refusal(part):
+    if is_refusal(part) and not picked(part, question):
         return "refusal"
     if not re.search(r"[^\s.…`*_-]", part):
         return "blank"
@@ -109,10 +114,12 @@ def _yes_no(reply: _Reply, question: Question) -> Answer | None:
 
 def _option(reply: _Reply, question: Question) -> Answer | None:
     for text in (tidy(reply.part), reply.span) if question.options else ():
-        if text and (letter := question.option_in(text)):
-            return Answer(
-                text if text.casefold() == question.options[letter].casefold() else letter, ("option", letter)
-            )
+        if text and (letters := picked(text, question)):
+            by_words = text.casefold() == question.options.get(letters, "").casefold()
+            return Answer(text if by_words else letters, ("option", letters))
+        # A letter cut out of its sentence may be one that the sentence rejects.
+        if len(reply.span or "") < 2:
+            break
     return None
 
 
@@ -121,6 +128,8 @@ def _formula(reply: _Reply) -> Answer | None:
     written = re.sub(r"^\\[(\[]|\\[)\]]$", "", reply.part.strip("$ .\n")).strip()
     if not reply.stated and (closing := _CLOSING_MATH.search(reply.part[-210:])):
         written = (closing[1] or closing[2]).strip()
+    if ", " in written:
+        written = re.sub(r"(?<=\d),? and (?=\d+$)", ", ", written)
     text = without_latex(written)
     if len(text) > LONGEST or not _MATH.search(text) or re.search(r"(?<![\\{a-z])(?!sqrt)[a-z]{4}", text, re.I):
         return None
@@ -137,12 +146,12 @@ def _formula(reply: _Reply) -> Answer | None:
 
 
 def _kind_of(reply: _Reply, question: Question, has_evidence: bool) -> Kind:
-    if _option(reply, question):
+    if _option(reply, question) or (reply.span and is_query(reply.part)):
         return "span"
     # Advice carries facts of its own, which a bare yes would leave unchecked.
     advises = question.is_personal and reply.part.count(" ") > 1
     if _yes_no(reply, question):
-        return "prose" if advises or len(sentences(reply.part)) > 2 else "yesno"
+        return "prose" if not question.is_true_or_false and (advises or len(sentences(reply.part)) > 2) else "yesno"
     if advises and question.is_polar and not (question.is_choice or question.wants_quantity or reply.stated):
         return "prose"
     if question.wants_label or (question.wants_time and has_evidence):
@@ -190,7 +199,9 @@ def _span(text: str, question: Question) -> Answer:
     if iso := as_moment(text):
         return Answer(text, iso)
     figure = only_figure(text) if text[-1:].isdigit() and not question.wants_label else None
-    return Answer(text, run_together(text), figure)
+    if signs := operators(text):
+        return Answer(text, (run_together(text), *signs), figure)
+    return Answer(text, run_together(text), figure, None if question.wants_order else items(text))
 
 
 def _read(reply: _Reply, kind: Kind, question: Question) -> Answer | None:
@@ -222,11 +233,21 @@ def _named_by(reply: _Reply, answers: list[Answer], question: Question) -> Answe
 
 
 def _group(readings: Sequence[Answer | str]) -> list[Group]:
+    bare = [a for a in readings if isinstance(a, Answer) and a.figure and not a.figure.unit]
+
+    def compared(answer: Answer) -> Answer:
+        """Beside 8000, "8 thousand" is 8000, and no longer an 8 whose scale another sample left unsaid."""
+        scaled = answer.figure and answer.figure.unit in SCALES
+        return next((a for a in bare if a.key == answer.key), answer) if scaled else answer
+
     members: list[list[tuple[int, Answer]]] = []
     for index, answer in enumerate(readings):
         if isinstance(answer, Answer):
             # Rounding is not transitive, so an answer must agree with every member.
-            home = next((m for m in members if all(answer.agrees(a) for a in {a.key: a for _, a in m}.values())), None)
+            agrees = compared(answer).agrees
+            home = next(
+                (m for m in members if all(agrees(compared(a)) for a in {a.key: a for _, a in m}.values())), None
+            )
             if home is None:
                 members.append(home := [])
             home.append((index, answer))

@@ -1,17 +1,23 @@
 """Where a claim goes against the evidence: its figures, units, dates, names, negations and directions."""
 
 import re
+from collections.abc import Sequence
 
 from .._answers.claims import content
 from .._answers.dates import CLOCK, dates, times, written_apart
 from .._answers.figures import figures, spelled
 from .._answers.measures import in_other_units
+from .._answers.question import Question
 from .._evidence.facts import NEGATION, Fact
-from .._text import occurrences, stem, terms, word_spans, words
+from .._evidence.search import Page
+from .._text import contains, occurrences, stem, terms, word_spans, words
 from .scope import Scope
 
 _CLAUSE = re.compile(r"[;.]|\b(?:but|however|while|although|though|whereas|yet)\b", re.IGNORECASE)
 _CODE = re.compile(r"\b[A-Z]{1,2}-\d+|\b[\w.+-]{1,64}@[\w-]+\.[\w.]+|(?:(?<=://)(?!www)|(?<=://www\.))[^\s)>\]]+")
+# A quotation that runs on into the next sentence has no closing mark in this one.
+_QUOTED = re.compile(r"""[“«]([^“”«»]+)|(?<![^\s(])"(\w[^"]*)|(?<![^\s(])['‘](\w(?:[^'‘’]|['’]\w)*)['’]""")
+_LEFT_OUT = re.compile(r"\.\.\.|…|\[[^\[\]]*\]")
 _OPPOSITES = [
     [frozenset(map(stem, side.split())) for side in pair.split("|")]
     for pair in (
@@ -132,6 +138,19 @@ def _turned_around(body: str, wanted: set[str], fact: Fact) -> list[str]:
         for own, other in (pair, pair[::-1])
         if own & said.keys() and other & known and not (own & known or other & said.keys())
         if _repeats(wanted - own, fact)
+    ]
+
+
+def misquoted(text: str, question: Question, pages: Sequence[Page]) -> list[str]:
+    """Each run of three or more words in quotation marks that neither the evidence nor the question has."""
+    parts = [part for match in _QUOTED.finditer(text) for part in _LEFT_OUT.split("".join(match.groups("")))]
+    return [
+        part.strip()
+        for part in parts
+        if len(said := words(part)) > 2
+        and not any("".join(said) in page.squeezed or contains(page.title_words, said) for page in pages)
+        and not any(contains(words(fact.text), said) for page in pages if "\\" in page.text for fact in page.facts)
+        and not contains(question.words, said)
     ]
 
 

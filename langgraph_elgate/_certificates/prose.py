@@ -9,7 +9,7 @@ from .._evidence.facts import is_record
 from .._evidence.search import Page
 from .._record import Certificate, Claim
 from .._text import stem
-from .faults import faults_of
+from .faults import faults_of, misquoted
 from .scope import Scope
 
 _SHORT_REPLY = 3
@@ -35,7 +35,7 @@ def check_claim(
     wanted = set(map(stem, said))
     scope = Scope(wanted, pages)
     unknown = [word for word in said if not word[0].isdigit() and not scope.knows(word)]
-    faults = faults_of(body, wanted, unknown, scope)
+    faults = faults_of(body, wanted, unknown, scope) + misquoted(statement.text, question, pages)
     new = [word for word in unknown if stem(word) not in question.terms]
     supported = not faults and not (new and _rests_on(len(new), len(said), claims, is_record(scope.page.text)))
     claim = Claim(

@@ -75,6 +75,9 @@ def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
 
 def certify_spans(answers: Sequence[str], question: Question, pages: Sequence[Page]) -> list[Certificate]:
     """The consensus comes first. More is asked of a challenger, since a right consensus is often a retrieval miss."""
+    if question.options and any(re.fullmatch(r"[A-J](?:, [A-J])+", answer) for answer in answers):
+        # Evidence that names one option says nothing against choosing several.
+        return [Certificate(support="unchecked", method="none") for _ in answers]
     chain, answers = Chain(question, pages), [question.options.get(answer, answer) for answer in answers]
     compared = {subject(title): proof for title, proof in compare(chain).items()}
     if subject(answers[0]) in compared:

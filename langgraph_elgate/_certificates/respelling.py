@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from .._answers.figures import after_minus
-from .._answers.spans import run_together
+from .._answers.spans import BETWEEN_ITEMS, run_together
 from .._evidence.search import Page
 from .._text import sentence_spans
 
@@ -14,7 +14,6 @@ _COMMON_NOUN = re.compile(r"[a-z -]*[a-z]{4}")
 _HONORIFIC = re.compile(r"^(?:Mrs?|Ms|Dr|Prof|Professor|Sir|Dame)\.? (?=\S+ \S)")
 _TWO_NAMES = re.compile(r"([A-ZÀ-Þ][\w'’-]+) ([A-ZÀ-Þ][\w'’-]+)")
 _MIDDLE_NAME = re.compile(r" (?:[A-ZÀ-Þ]\. |[A-ZÀ-Þ]\w+ )")
-_BETWEEN_ITEMS = re.compile(r",? (?:and|&) |, ")
 
 Span = tuple[int, int]
 
@@ -53,7 +52,7 @@ def _reordered(items: list[str], page: Page) -> Iterator[Span]:
     for at in range(len(places) - len(items) + 1):
         run = places[at : at + len(items)]
         if {item for *_, item in run} == set(items) and all(
-            _BETWEEN_ITEMS.fullmatch(page.text, one[1], other[0]) for one, other in pairwise(run)
+            BETWEEN_ITEMS.fullmatch(page.text, one[1], other[0]) for one, other in pairwise(run)
         ):
             yield run[0][0], run[-1][1]
 
@@ -66,6 +65,6 @@ def respellings(answer: str, pages: Sequence[Page]) -> Iterator[tuple[Page, int,
         ways.append(partial(_respaced, answer[:-1] if answer.endswith("s") else f"{answer}s"))
     if names := _TWO_NAMES.fullmatch(answer):
         ways.append(partial(_with_middle_name, names[1], names[2]))
-    if " and " in answer:
-        ways.append(partial(_reordered, _BETWEEN_ITEMS.split(answer)))
+    if len(items := BETWEEN_ITEMS.split(answer)) > 1:
+        ways.append(partial(_reordered, items))
     return ((page, start, end) for way in ways for page in pages for start, end in way(page))

@@ -9,13 +9,14 @@ from statistics import fmean
 from .._answers.claims import Statement, content, statements
 from .._answers.figures import figures
 from .._answers.question import Question
+from .._answers.spans import span_key
 from .._certificates.derivation import CONSTANTS
 from .._certificates.entailment import Premise, as_statement
 from .._certificates.prose import check_claim
 from .._evidence.search import Page
 from .._local.encoders import Pair, Verdict
 from .._record import Certificate, Step
-from .._text import stem
+from .._text import contains, stem, words
 from . import wording
 
 CHANNELS = ("logic", "fact", "epist", "info", "triang", "adv", "min")
@@ -82,8 +83,14 @@ class _Scorer:
         return any(figure.value in results for figure in figures(self.said))
 
     @cached_property
+    def answer(self) -> str:
+        """What it names as the answer, if an earlier step said that. No evidence speaks of "the answer"."""
+        answer = wording.announced(self.steps[self.at].body, last=self.at + 1 == len(self.steps))
+        return answer if answer and any(contains(words(step), span_key(answer)) for step in self.earlier) else ""
+
+    @cached_property
     def support(self) -> Verdict | None:
-        if not (self.pages and self.terms) or self.sums or self.carries_a_result:
+        if not (self.pages and self.terms) or self.sums or self.carries_a_result or self.answer:
             return None
         return self.nli(self.premise.text, self.said)
 
@@ -97,8 +104,9 @@ class _Scorer:
         if not self.pages and re.search(r"\d", self.said):
             given = {f.value for f in [*self.question.figures, *figures(" ".join(self.earlier))]}
             return 1.0 if all(figure.value in given for figure in figures(self.said)) else None
-        if self.earlier and wording.CONCLUDES.match(self.steps[self.at].text):
-            return self.nli(" ".join([self.question.text, *self.earlier[-_RECENT:]]), self.said).entailed
+        if self.answer or (self.earlier and wording.CONCLUDES.match(self.steps[self.at].text)):
+            conclusion = f"The answer is {self.answer}." if self.answer else self.said
+            return self.nli(" ".join([self.question.text, *self.earlier[-_RECENT:]]), conclusion).entailed
         # Entailment models call any two unlike sentences a contradiction, so only a step about the same thing is read.
         clash = self.nli(self.closest, self.said).contradicted if _share(_terms(self.closest), self.terms) > 0.7 else 0
         return (1 - clash) * (1 if self.terms & self.known else _UNRELATED)

@@ -5,6 +5,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from .._answers.figures import Figure, figures, rounded, without_latex
+from .._answers.reply import stated
+from .._answers.spans import tidy
 from .._solver import Refused, solve
 
 Sum = tuple[bool, Figure, frozenset[Fraction]]
@@ -60,6 +62,13 @@ def proposition(text: str) -> str:
     """What a step asserts, less its "therefore" and its "certainly"."""
     bare = _SURE.sub("", CONCLUDES.sub("", text)).strip()
     return bare[:1].upper() + bare[1:]
+
+
+def announced(text: str, *, last: bool) -> str:
+    """The answer that a step marks, if any. A last step may give it bare, or after "it is"."""
+    bare = proposition(text)
+    answer = stated(bare) or (last and re.sub(r"^(?:It|That)(?: is|['’]s| was| must be) ", "", bare))
+    return tidy(answer) if answer and (answer != bare or bare.count(" ") < 3) else ""
 
 
 def reworded(text: str) -> str:
