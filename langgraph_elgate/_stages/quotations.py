@@ -14,7 +14,9 @@ from .jobs import Stage
 from .prompts import SHOWN, passage_texts
 from .turn import Turn
 
-_ENTRY = re.compile(r'"(?:claim )?(\d{1,4})"\s*:\s*(null|"(?:[^"\\]|\\.)*")', re.IGNORECASE)
+# Invisible characters are passed over between the parts, but kept in a quotation, whose passage may have them too.
+_GAP = r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*"
+_ENTRY = re.compile(rf'"{_GAP}(?:claim{_GAP})?(\d{{1,4}}){_GAP}"{_GAP}:{_GAP}(null|"(?:[^"\\]|\\.)*")', re.IGNORECASE)
 
 
 def read_quotations(text: str) -> dict[int, str | None]:
