@@ -1,7 +1,8 @@
 """Which parts of the evidence a question leads to: those about what it names, and those linked to them."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,7 +19,7 @@ def subject(title: str) -> str:
     return f" {' '.join(span_key(title.partition(' (')[0]))} "
 
 
-@dataclass
+@dataclass(eq=False)
 class Part:
     """A titled passage is about its title. Otherwise each paragraph is about the names in it."""
 
@@ -42,9 +43,29 @@ class Part:
         return any(name in self.said for name in other.subjects)
 
 
+class _Subjects:
+    """What some parts are about, indexed so that the time to look through a text does not grow with their number."""
+
+    def __init__(self, parts: Iterable[Part]) -> None:
+        self.names = {name for part in parts for name in part.subjects}
+        self.lengths: dict[str, set[int]] = {}
+        for name in self.names:
+            words = name[1:-1].split(" ")
+            self.lengths.setdefault(words[0], set()).add(len(words))
+
+    def mentioned_in(self, part: Part) -> set[str]:
+        words = part.said[1:-1].split(" ")
+        return self.names.intersection(
+            f" {' '.join(words[at : at + length])} "
+            for at, word in enumerate(words)
+            for length in self.lengths.get(word, ())
+        )
+
+
 class Chain:
     def __init__(self, question: Question, pages: Sequence[Page]) -> None:
         self.question, self.pages = question, pages
+        self._reached: dict[Part, bool] = {}
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -62,6 +83,35 @@ class Chain:
         named = [part for part in self.parts if any(name in asked for name in part.subjects)]
         return named or (self.parts[:1] if self.pages[0].passage.title else self.parts)
 
+    @cached_property
+    def _parts_of(self) -> dict[Page, list[Part]]:
+        found: dict[Page, list[Part]] = {}
+        for part in self.parts:
+            found.setdefault(part.page, []).append(part)
+        return found
+
+    @cached_property
+    def _first_parts(self) -> set[Part]:
+        return set(self.first_hop)
+
+    @cached_property
+    def _first_subjects(self) -> _Subjects:
+        return _Subjects(self.first_hop)
+
+    @cached_property
+    def _mentioned_by_first(self) -> set[str]:
+        return set().union(*map(_Subjects(self.parts).mentioned_in, self.first_hop))
+
     def reaches(self, page: Page, at: int) -> bool:
-        part = next((p for p in self.parts if p.page is page and p.start <= at < p.end), None)
-        return part is not None and any(part is f or f.mentions(part) or part.mentions(f) for f in self.first_hop)
+        """Whether a place is in the first hop, or in a part that mentions it or that it mentions."""
+        parts = self._parts_of.get(page, [])
+        before = bisect_right(parts, at, key=lambda part: part.start)
+        if not before or at >= (part := parts[before - 1]).end:
+            return False
+        if part not in self._reached:
+            self._reached[part] = (
+                part in self._first_parts
+                or bool(self._first_subjects.mentioned_in(part))
+                or not part.subjects.isdisjoint(self._mentioned_by_first)
+            )
+        return self._reached[part]

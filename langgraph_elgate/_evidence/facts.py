@@ -10,8 +10,9 @@ from .._text import sentence_spans, terms
 
 _FIELD = re.compile(
     r"""(?P<q>["'])(?P<key>[^"'\n]{1,80})(?P=q)\s*:\s*(?P<value>"(?:[^"\\]|\\.)*"|'[^'\n]*'|[-\w.+]+)?"""
-    r'''|"(?P<item>(?:[^"\\]|\\.)*)"'''
 )
+_STRING = re.compile(r""""(?P<value>(?:[^"\\]|\\.)*)(?P<closed>")?""")
+_QUOTE = re.compile("[\"']")
 _IS_RECORD = re.compile(r"""[\[{\s]+["'][^"'\n]+["']\s*:""")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[ntr]")
@@ -43,15 +44,32 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else " ", text)
 
 
+def _entries(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Each field with its key, and each string that stands alone with none."""
+    at = unclosed_until = 0
+    while quote := _QUOTE.search(text, at):
+        start, at = quote.span()
+        if match := _FIELD.match(text, start):
+            yield _HUMP.sub(" ", match["key"]), match
+            at = match.end()
+        elif start >= unclosed_until and (match := _STRING.match(text, start)):
+            if match["closed"]:
+                yield "", match
+                at = match.end()
+            else:
+                # No escaped quote in a string that was cut off opens one that closes. Trying each is quadratic.
+                unclosed_until = match.end()
+
+
 def _fields(text: str) -> Iterator[Fact]:
-    for match in _FIELD.finditer(text):
-        key, value = _HUMP.sub(" ", match["key"] or ""), match["value"] or match["item"] or ""
+    for key, match in _entries(text):
+        value = match["value"] or ""
         if key and (word := value.strip("\"'").lower()) in _SWITCHES:
             yield Fact(key, *match.span(), switch=key, on=_SWITCHES[word])
         elif len(value) < 200:
             yield Fact(_unescaped(f"{key}: {value}"), *match.span())
         else:
-            at = match.start("value" if key else "item")
+            at = match.start("value")
             for start, end in sentence_spans(value):
                 yield Fact(_unescaped(f"{key}: {value[start:end]}"), at + start, at + end)
 
