@@ -1,10 +1,12 @@
-"""Reads users' text files, naming the file and line when one is bad, and appends to logs."""
+"""Reads users' text files, naming the file and line when one is bad, and writes files safely."""
 
 import json
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 
 class InputError(ValueError):
@@ -40,6 +42,32 @@ def json_lines(path: Path, on_bad_line: Callable[[str], None] = refuse_line) -> 
             yield number, value
         else:
             on_bad_line(f"{path}:{number}: found a {type(value).__name__}, not an object")
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Write aside and then rename, so that a failed write leaves the old file as it was."""
+    data = text.encode(errors="replace")
+    if path.exists() and not path.is_file():
+        # A pipe or a device, such as /dev/stdout, must not be replaced.
+        path.write_bytes(data)
+        return
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".elgate-{uuid4().hex}")
+    try:
+        with draft.open("wb") as file:
+            if target.exists():
+                # A rename would pass over a file's being read-only.
+                target.open("ab").close()
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(f"Cannot write {path}: {error.strerror}. It was left as it was.") from None
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def append_line(path: Path, value: Any) -> None:

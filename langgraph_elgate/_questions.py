@@ -13,6 +13,7 @@ from ._files import InputError, json_lines, lines
 from ._pool import Row, as_row
 
 _COLUMNS = {"questions": "question", "answers": "answer", "context": "documents", "document": "documents"}
+_KNOWN = {"id", "question", "answer", "gold", "documents"}
 
 
 def _column(cell: str) -> str:
@@ -20,19 +21,29 @@ def _column(cell: str) -> str:
     return _COLUMNS.get(name, name)
 
 
-def _table(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The header is the first row with a `question` cell, which also shows the delimiter."""
-    text = list(lines(path))
-    heads = (
+def _header(text: list[str], path: Path) -> tuple[int, str, list[str]]:
+    """The header's place, delimiter and names. A title may say "Questions" too, so the row that names most wins."""
+    heads = [
         (at, delimiter, names)
         for at, line in enumerate(text[:20])
         for delimiter in ",;\t|"
-        if "question" in (names := [_column(cell) for cell in line.rstrip("\r\n").split(delimiter)])
-    )
-    if (head := next(heads, None)) is None:
+        for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+        if "question" in (names := list(map(_column, cells)))
+    ]
+    if not heads:
         raise InputError(f"{path} has no column named `question`. Add a header row.")
-    at, delimiter, names = head
+    at, delimiter, names = max(heads, key=lambda head: (len(_KNOWN.intersection(head[2])), sum(map(bool, head[2]))))
+    if not any(names[1:]):
+        below = next(csv.reader((line for line in text[at + 1 :] if line.strip()), delimiter=delimiter), [])
+        if len(names) > 1 and any(cell.strip() for cell in below[1:]):
+            raise InputError(f"{path}:{at + 1} looks like a title. Name each column in a header, one as `question`.")
+    return at, delimiter, names
+
+
+def _table(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    text = list(lines(path))
     csv.field_size_limit(10**8)
+    at, delimiter, names = _header(text, path)
     reader = csv.reader(text[at + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for cells in reader:

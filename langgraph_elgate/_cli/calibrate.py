@@ -49,6 +49,7 @@ def calibrate(
 ) -> None:
     """Say whether the gate helps on a labelled pool, and write the config that suits it."""
     from .._eval.calibrate import FEWEST_ROWS, recommend, setups_for
+    from .._files import write_whole
     from .._stages.certifiers import as_certifier
     from .._stages.config import CONFIG_FORMAT
 
@@ -60,7 +61,7 @@ def calibrate(
     }
     if any(".py:" in name for name in [*shared.values(), *(certifier or ())]):
         raise ValueError("A config holds names, and never code. Try your own function with `elgate eval`.")
-    o.keep_inputs(output, pool, gold)
+    o.keep_inputs(output, pool, gold, evidence)
     rows = labelled_rows(pool, gold)
     if len(rows) < FEWEST_ROWS:
         raise ValueError(f"{len(rows)} labelled rows are too few to calibrate on. It takes at least {FEWEST_ROWS}.")
@@ -83,5 +84,5 @@ def calibrate(
         why = few if len(rows) < abstain["rows_needed"] else "even the surest answers are wrong too often, or too few"
         say(f"No rule can promise errors under {max_error:.1%}, so no config was written. {why.capitalize()}.")
         raise typer.Exit(1)
-    output.write_text(json.dumps({"format": CONFIG_FORMAT, "options": found["options"]}, indent=2) + "\n")
+    write_whole(output, json.dumps({"format": CONFIG_FORMAT, "options": found["options"]}, indent=2) + "\n")
     say(f"Wrote {output}. Load it with config={str(output)!r}, or --config.")

@@ -18,6 +18,8 @@ def index(
     from .._evidence.saved import check_target
 
     check_target(output)
+    if output.resolve() in path.resolve().parents:
+        raise ValueError(f"-o would overwrite {output}, which holds {path}. Give it another path.")
     say(f"Indexing {path}")
     corpus = Corpus(path, chunk_size=chunk_size)
     corpus.save(output)

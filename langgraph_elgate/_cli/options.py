@@ -45,10 +45,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 def _function(name: Any) -> Any:
     """`FILE.py:function` is the user's own code, named on their own command line."""
-    path, _, function = str(name).rpartition(":")
-    if not isinstance(name, str) or not path.endswith(".py"):
+    if not isinstance(name, str) or not (path := code_file(name)):
         return name
-    if not callable(found := runpy.run_path(path).get(function)):
+    function = name.rpartition(":")[2]
+    if not callable(found := runpy.run_path(str(path)).get(function)):
         raise ValueError(f"{path} has no function named {function!r}.")
     return found
 
@@ -84,6 +84,25 @@ def step_model(name: str | None) -> Any:
     return certifiers.step_model(name)
 
 
+def code_file(name: str | None) -> Path | None:
+    """The file in `FILE.py:function`."""
+    path = (name or "").rpartition(":")[0]
+    return Path(path) if path.endswith(".py") else None
+
+
+def _reads(source: Path, file: Path) -> bool:
+    if not source.is_dir():
+        return source.exists() and source.samefile(file)
+    from .._evidence.corpus import _JSON_LINES, _TEXT
+    from .._evidence.saved import is_saved
+
+    inside = file.resolve().is_relative_to(source.resolve())
+    return inside and (is_saved(source) or file.suffix.lower() in _TEXT + _JSON_LINES)
+
+
 def keep_inputs(output: Path, *inputs: Path | None) -> None:
-    if any(output.resolve() == path.resolve() for path in inputs if path):
-        raise ValueError(f"-o would overwrite {output}. Give it another path.")
+    """Refuse an output that is one of the inputs, by any name, or is a document in a folder of evidence."""
+    for source in inputs:
+        if source and output.is_file() and _reads(source, output):
+            part = f" as part of {source}" if source.is_dir() else ""
+            raise ValueError(f"-o would overwrite {output}, which this command reads{part}. Give it another path.")

@@ -4,8 +4,11 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from .._workers import Workers
 
 if TYPE_CHECKING:
     from .._stages.settings import Settings
@@ -49,15 +52,15 @@ def each_row(
         yield from ((row, work(row)) for row in rows)
         return
     waiting: deque[Future[tuple[T, U]]] = deque()
-    workers = ThreadPoolExecutor(concurrency)
+    workers = Workers(concurrency)
     try:
         for row in rows:
-            waiting.append(workers.submit(lambda row: (row, work(row)), row))
+            waiting.append(workers.submit(partial(lambda row: (row, work(row)), row)))
             if len(waiting) > 4 * concurrency:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
     finally:
-        workers.shutdown(wait=False, cancel_futures=True)
+        workers.close()
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -19,11 +19,12 @@ def report(
     config: o.Config = None,
 ) -> None:
     """Draw decisions or a trace as one page. A pool is decided first, with the options given."""
+    from .._files import write_whole
     from .._pool import read_pool
     from .._questions import with_gold
     from .._report import render
 
-    o.keep_inputs(output, file, gold)
+    o.keep_inputs(output, file, gold, evidence, config, o.code_file(certifier))
     settings = o.settings(evidence=evidence, certifier=certifier, config=config)
     with warnings.catch_warnings(record=True) as caught:
         rows = list(with_gold(read_pool(file), gold))
@@ -32,6 +33,5 @@ def report(
         say(note)
     decided = each_row(lambda row: row.logged or row.decide(settings), rows, settings, 8)
     page = render(file.name, list(progress(decided, "Reading", len(rows))), notes[:10])
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(page, encoding="utf-8", errors="replace")
+    write_whole(output, page)
     say(f"Wrote {output}, with {len(rows)} decisions.")

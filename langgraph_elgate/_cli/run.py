@@ -34,10 +34,11 @@ def run(
     from .._sampling import Sampler
     from .._stages.models import load_model, warn_if_greedy
 
+    o.keep_inputs(output, questions, evidence)
     rows, settings = read_questions(questions), o.settings(evidence=evidence, n=n)
     loaded = load_model(model, "--model", **o.given(temperature=temperature, max_tokens=max_tokens))
     warn_if_greedy(loaded, settings.n)
-    sampler = Sampler(loaded, settings, system, derivations, concurrency, output)
+    sampler = Sampler(loaded, settings, system, derivations, concurrency, output, temperature, max_tokens)
     with sampler.resuming(rows) as todo, closing(sampler.run(todo)) as results:
         say(f"{len(todo)} of {len(rows)} questions to sample from {model}.")
         failures, written, streak = [], 0, 0
