@@ -1,18 +1,18 @@
 """The gate as middleware for `create_agent`."""
 
-import json
 import sys
+import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
-from langchain_core.messages import message_to_dict
+from langchain_core.messages import message_to_dict, messages_from_dict
 from langchain_core.runnables import ensure_config
 from langgraph.types import Command
-from pydantic import TypeAdapter
-from pydantic_core import to_jsonable_python
 from typing_extensions import NotRequired, Unpack
 
 from ._case import Case
+from ._graph.attempts import reusing_failed_attempts
 from ._graph.audit import share_redaction, store
 from ._graph.create import build
 from ._graph.deliver import deliver, stamp
@@ -20,12 +20,14 @@ from ._graph.host import HOST, Host
 from ._graph.nodes import current
 from ._graph.per_run import begin_record
 from ._graph.state import HostedOutput
-from ._record import Decision
+from ._messages import BLOCKED, ERROR, PROVIDER_ACTION
 from ._stages.conversation import question_of
 from ._stages.gate import pass_through
 from ._stages.jobs import Job, Stage, adrive, drive
-from ._stages.models import Reply, as_reply, as_text, call_config, distinct, warn_if_greedy
+from ._stages.models import Reply, as_reply, call_config, distinct, has_hosted_tools, keeps_conversation, warn_if_greedy
+from ._stages.sample import no_reply
 from ._stages.settings import Options, Settings
+from ._stages.shown import as_shown
 from ._stages.turn import Turn
 
 try:
@@ -35,24 +37,36 @@ try:
         ExtendedModelResponse,
         ModelRequest,
         ModelResponse,
+        hook_config,
     )
+
+    from ._graph.structured import parsed_again, voting_text
 except ImportError:
     raise ImportError("ELGateMiddleware needs LangChain: install langgraph-elgate's `agents` extra") from None
 
 _RETRIES_SPENT = "Model call failed after "
+_Responses = dict[int | None, ModelResponse[Any]]
 
 
 class _State(AgentState[Any]):
     elgate: NotRequired[dict[str, Any]]
 
 
-def _field(value: Any, path: str) -> Any:
-    for name in path.split("."):
-        if not isinstance(value, dict) or name not in value:
-            known = ", ".join(value) if isinstance(value, dict) else "none"
-            raise ValueError(f"field={path!r} is not in the structured response. Its fields are: {known}.")
-        value = value[name]
-    return value
+@hook_config(can_jump_to=["end"])
+def _end_if_withheld(self: Any, state: Any, runtime: Any) -> dict[str, Any] | None:
+    decision = state["messages"][-1].response_metadata.get("elgate")
+    withheld = decision and decision["winner"] is None and not decision["shadow"]
+    return {"jump_to": "end"} if withheld and state.get("structured_response", True) is None else None
+
+
+def _able_to_end(middleware: type) -> type:
+    """Add a hook that ends the run when a structured response is withheld, or the agent would ask again for ever.
+
+    A hook is a step in the agent's graph, and counts towards its recursion limit. So a gate that never withholds
+    goes without.
+    """
+    hook = {} if middleware.after_model is not AgentMiddleware.after_model else {"after_model": _end_if_withheld}  # type: ignore[attr-defined]
+    return type(middleware.__name__, (middleware,), hook)
 
 
 class ELGateMiddleware(AgentMiddleware[_State, Any]):
@@ -72,69 +86,94 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
             raise TypeError(f"skip must be a function f(case), not {skip!r}")
         self._settings, self._field, self._skip = Settings.of(options), field, skip
         self._graph = build(self._settings, None, HostedOutput)
+        if self._settings.on_uncertified != "keep" or self._settings.min_confidence:
+            self.__class__ = _able_to_end(type(self))
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], ModelResponse[Any]]) -> Any:
-        config = ensure_config()
-        if record := self._exempt(request, config):
-            return drive(self._passed(record, handler(request), config))
-        state = self._graph.invoke({"messages": []}, self._hosting(request, handler, config))
-        return drive(self._respond(request, state, config))
+        config, responses = ensure_config(), _Responses()
+        if turn := self._exempt(request, config):
+            asked = request.override(messages=as_shown(request.messages))
+            return drive(self._passed(turn, Job("sample", lambda: handler(asked)), config))
+        with reusing_failed_attempts(config):
+            state = self._graph.invoke({"messages": []}, self._hosting(request, handler, config, responses))
+        return drive(self._respond(request, state, config, responses))
 
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[Any], Awaitable[ModelResponse[Any]]]
     ) -> Any:
-        config = ensure_config()
+        config, responses = ensure_config(), _Responses()
         if "checkpoint_ns" not in config["configurable"] and sys.version_info < (3, 11):
             # Going on would ignore the run's judge and shadow mode, and leave its trace unredacted.
             raise RuntimeError(
                 "Async ELGateMiddleware needs Python 3.11 or later: on 3.10, LangChain does not pass it the run's "
                 "config. Upgrade Python, call the agent with `invoke` or `stream`, or use `create_elgate` as a node."
             )
-        if record := self._exempt(request, config):
-            return await adrive(self._passed(record, await handler(request), config))
-        state = await self._graph.ainvoke({"messages": []}, self._hosting(request, handler, config))
-        return await adrive(self._respond(request, state, config))
+        if turn := self._exempt(request, config):
+            call = partial(handler, request.override(messages=as_shown(request.messages)))
+            return await adrive(self._passed(turn, Job("sample", call, call), config))
+        with reusing_failed_attempts(config):
+            state = await self._graph.ainvoke({"messages": []}, self._hosting(request, handler, config, responses))
+        return await adrive(self._respond(request, state, config, responses))
 
-    def _exempt(self, request: ModelRequest[Any], config: Any) -> Decision | None:
+    def _exempt(self, request: ModelRequest[Any], config: Any) -> Turn | None:
+        """The turn, if it passes through: small talk, or one for which `skip` is true or fails."""
         share_redaction(self._settings, config)
         question = question_of(request.messages)
-        if not question.is_small_talk and not (self._skip and self._skip(Case(question.text, (), request.messages))):
-            return None
-        return begin_record(self._settings, question.text, config["configurable"], request.runtime.context)
+        record = begin_record(self._settings, question.text, config["configurable"], request.runtime.context)
+        turn = Turn.begin(self._settings, record)
+        with turn.guarded("skip"):
+            if not (question.is_small_talk or (self._skip and self._skip(Case(question.text, (), request.messages)))):
+                return None
+        return turn
 
-    def _passed(self, record: Decision, response: ModelResponse[Any], config: Any) -> Stage[Any]:
-        pass_through(Turn.begin(self._settings, record), as_reply(response.result[0]))
-        stored = yield from store(record, self._settings, config)
+    def _passed(self, turn: Turn, call: Job, config: Any) -> Stage[Any]:
+        began = time.monotonic()
+        turn.deadline = self._settings.timeout and began + self._settings.timeout
+        [response] = yield from turn.run([call])
+        if isinstance(response, BaseException):
+            raise no_reply(turn, [response])
+        turn.add(reply := as_reply(response.result[0]))
+        turn.count("sample", reply)
+        turn.record.seconds = {"total": round(time.monotonic() - began, 6)}
+        pass_through(turn)
+        stored = yield from store(turn.record, self._settings, config)
         stamp(response.result[0], stored)
         return ExtendedModelResponse(response, Command(update={"elgate": stored}))
 
-    def _as_reply(self, response: ModelResponse[Any]) -> Reply:
-        reply = as_reply(response.result[0])
+    def _as_reply(self, response: ModelResponse[Any], response_format: Any) -> Reply:
+        message: Any = response.result[0]
+        reply = as_reply(message)
         reply["messages"] += map(message_to_dict, response.result[1:])
         if (structured := response.structured_response) is not None:
-            reply["structured"] = to_jsonable_python(structured, by_alias=True)
-            whole = to_jsonable_python(structured, by_alias=False)
-            reply["text"], reply["note"] = as_text(_field(whole, self._field) if self._field else whole), None
+            reply["structured"], reply["text"] = True, voting_text(structured, message, response_format, self._field)
+            reply["note"] = None if reply["note"] not in (BLOCKED, PROVIDER_ACTION) else reply["note"]
         elif reply["text"].startswith(_RETRIES_SPENT):
             # ModelRetryMiddleware, listed after the gate, turns failures into replies that would agree.
-            reply["note"] = "an error message"
+            reply["note"] = ERROR
         return reply
 
-    def _hosting(self, request: ModelRequest[Any], handler: Callable[[Any], Any], config: Any) -> Any:
+    def _hosting(
+        self, request: ModelRequest[Any], handler: Callable[[Any], Any], config: Any, responses: _Responses
+    ) -> Any:
         def draw(inner: dict[str, Any], prompt: list[Any], index: int) -> Job:
             asked = request.override(messages=distinct(prompt, request.model, index))
 
+            def keep(response: ModelResponse[Any]) -> Reply:
+                responses[index] = response
+                return self._as_reply(response, request.response_format) | {"index": index}
+
             def run() -> Reply:
                 with current(call_config("sample", inner)):
-                    return self._as_reply(handler(asked))
+                    return keep(handler(asked))
 
             async def arun() -> Reply:
                 with current(call_config("sample", inner)):
-                    return self._as_reply(await handler(asked))
+                    return keep(await handler(asked))
 
             return Job("sample", run, arun)
 
-        warn_if_greedy(request.model, self._settings.n)
+        parameters = {**request.model_settings, "tools": request.tools}
+        warn_if_greedy(request.model, self._settings.n, parameters)
         host = Host(
             messages=request.messages,
             documents=request.state.get(self._settings.evidence_key or ""),
@@ -143,21 +182,21 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
             runtime=request.runtime,
             has_tools=True,
             structured=request.response_format is not None,
+            once=keeps_conversation(request.model, parameters) or has_hosted_tools(request.model, parameters),
         )
         return {**config, "configurable": {**config["configurable"], HOST: host}}
 
-    def _respond(self, request: ModelRequest[Any], state: dict[str, Any], config: Any) -> Stage[Any]:
-        reply, structured = state["elgate_reply"], None
-        messages = yield from deliver(state["elgate"], reply, config)
-        update = {"elgate": state["elgate"]}
-        if "structured" in reply:
-            schema: Any = getattr(request.response_format, "schema", request.response_format)
-            structured = reply["structured"]
-            if not isinstance(schema, dict):
-                structured = TypeAdapter(schema).validate_json(json.dumps(structured))
-        elif (
-            state["elgate"]["winner"] is None and not state["elgate"]["shadow"] and request.response_format is not None
-        ):
-            # An agent with no structured response asks again, for ever.
-            update["jump_to"] = "end"
-        return ExtendedModelResponse(ModelResponse(messages, structured), Command(update=update))
+    def _respond(
+        self, request: ModelRequest[Any], state: dict[str, Any], config: Any, responses: _Responses
+    ) -> Stage[Any]:
+        """Hand back the winner as the agent made it. After a resume, it is rebuilt from the checkpoint."""
+        reply = state["elgate_reply"]
+        messages: list[Any] = messages_from_dict(reply["messages"])
+        if (response := responses.get(reply.get("index"))) is None:
+            structured = parsed_again(messages[0], request.response_format) if "structured" in reply else None
+            response = ModelResponse(messages, structured)
+        first = response.result[0].model_copy()
+        first.additional_kwargs = messages[0].additional_kwargs | first.additional_kwargs
+        yield from deliver(state["elgate"], first, config)
+        response = ModelResponse([first, *response.result[1:]], response.structured_response)
+        return ExtendedModelResponse(response, Command(update={"elgate": state["elgate"]}))

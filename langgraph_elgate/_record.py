@@ -20,7 +20,10 @@ Support = Literal["supported", "unsupported", "unchecked"]
 
 
 class Passage(BaseModel):
-    """A piece of evidence. `offset` is where `text` starts in its source, in characters."""
+    """A piece of evidence. `offset` is where `text` starts in its source, in characters.
+
+    A `private` passage, such as a tool's artifact, may certify, but reaches no prompt, reply or message metadata.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -28,6 +31,7 @@ class Passage(BaseModel):
     source: str = ""
     title: str = ""
     offset: int = 0
+    private: bool = False
 
 
 class Citation(BaseModel):
@@ -180,40 +184,71 @@ class Decision(BaseModel):
         return describe(self)
 
 
-def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
-    """A stored decision as it goes on a message, which clients see: no losing text and no passages."""
+def _without(part: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in part.items() if key not in keys}
 
-    def without(part: dict[str, Any], *keys: str) -> dict[str, Any]:
-        return {key: value for key, value in part.items() if key not in keys}
+
+def _public_proof(proof: dict[str, Any] | None, private: set[int]) -> dict[str, Any] | None:
+    """A stored proof that names the tool behind a private passage, and gives nothing of the passage itself."""
+
+    def public(citation: dict[str, Any]) -> dict[str, Any]:
+        if citation.get("passage") not in private:
+            return citation
+        hidden = {key: "" if key == "value" else None for key in ("quote", "cell", "value", "note") if key in citation}
+        return citation | hidden | {"source": (citation["source"] or "").partition("/")[0]}
+
+    if not proof or not private:
+        return proof
+    claims = [
+        public(claim) | {"missing": [word for word in claim["missing"] if word.lower() in claim["text"].lower()]}
+        for claim in proof["claims"]
+    ]
+    note = {"note": None} if any(operand["passage"] in private for operand in proof["operands"]) else {}
+    return public(proof) | {"claims": claims, "operands": list(map(public, proof["operands"]))} | note
+
+
+def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
+    """Shorten a stored decision for a message, which clients see: no losing text, and no passages."""
+    private = {index for index, passage in enumerate(stored["passages"]) if passage.get("private")}
+
+    def candidate(whole: dict[str, Any]) -> dict[str, Any]:
+        proof = _public_proof(whole["proof"], private)
+        return _without(whole, "text") | {"proof": proof and _without(proof, "claims", "derivation", "steps")}
 
     return {
-        **without(stored, "passages", "verdict"),
-        "samples": [without(sample, "text") for sample in stored["samples"]],
-        "derivations": [without(derivation, "text") for derivation in stored["derivations"]],
-        "candidates": [
-            {**without(c, "text"), "proof": c["proof"] and without(c["proof"], "claims", "derivation", "steps")}
-            for c in stored["candidates"]
-        ],
+        **_without(stored, "passages", "verdict"),
+        "proof": _public_proof(stored["proof"], private),
+        "samples": [_without(sample, "text") for sample in stored["samples"]],
+        "derivations": [_without(derivation, "text") for derivation in stored["derivations"]],
+        "candidates": list(map(candidate, stored["candidates"])),
     }
 
 
+def _part(source: Any, key: str) -> Any:
+    return source.get(key) if isinstance(source, Mapping) else getattr(source, key, None)
+
+
+def _stamp_of(message: Any) -> Any:
+    return _part(_part(message, "response_metadata"), "elgate")
+
+
 def get_decision(source: Any) -> Decision | None:
-    """Read the decision from a graph's state or from a message. `None` if the gate did not run.
+    """Read the decision from a graph's state or from a message. `None` if the gate did not run in this turn.
 
     A state's `elgate` key has the whole record. A state without that key, or a message,
     gives the shorter one that clients see.
     """
     if not isinstance(source, Mapping) and not hasattr(source, "response_metadata"):
         source = getattr(source, "value", source)
-    for key in ("elgate", "response_metadata", "messages"):
-        value = source.get(key) if isinstance(source, Mapping) else getattr(source, key, None)
-        if not value:
-            continue
-        if key == "elgate":
-            return Decision.model_validate(value)
-        for inner in reversed(value) if key == "messages" else [value]:
-            if found := get_decision(inner):
-                return found
-            if (inner.get("type") if isinstance(inner, Mapping) else getattr(inner, "type", "")) == "human":
-                break
-    return None
+    stored, messages = _part(source, "elgate") or _stamp_of(source), _part(source, "messages") or ()
+    this_turn = True
+    for message in reversed(messages):
+        this_turn &= _part(message, "type") != "human"
+        if stamp := _stamp_of(message):
+            if this_turn:
+                stored = stored or stamp
+            elif stored and stamp.get("seconds") == _part(stored, "seconds"):
+                # The state keeps its last decision when other middleware ends a turn before the gate.
+                stored = None
+            break
+    return Decision.model_validate(stored) if stored else None

@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import uuid4
 
-from langchain_core.messages import AIMessage, BaseMessage, messages_from_dict
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.utils.utils import LC_AUTO_PREFIX
 
 from .._record import for_clients
@@ -25,9 +25,8 @@ def stamp(message: BaseMessage, stored: dict[str, Any]) -> None:
     message.response_metadata = {**message.response_metadata, "elgate": for_clients(stored)}
 
 
-def deliver(stored: dict[str, Any], reply: Reply, config: Any) -> Stage[list[BaseMessage]]:
-    messages = messages_from_dict(reply["messages"])
-    first = messages[0]
+def deliver(stored: dict[str, Any], first: BaseMessage, config: Any) -> Stage[None]:
+    """Put the decision on the winning message, and send that to the user's stream."""
     # Streams tell messages apart by id, which is how the winner reaches them only once.
     # LangChain would replace an id of its own making on the streamed copy.
     if not first.id or first.id.startswith(LC_AUTO_PREFIX):
@@ -35,4 +34,3 @@ def deliver(stored: dict[str, Any], reply: Reply, config: Any) -> Stage[list[Bas
     stamp(first, stored)
     if isinstance(first, AIMessage) and is_streamed(config):
         yield [replay(first, config)]
-    return messages

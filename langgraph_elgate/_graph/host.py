@@ -21,3 +21,4 @@ class Host:
     runtime: Any
     has_tools: bool = False
     structured: bool = False
+    once: bool = False

@@ -4,9 +4,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
+from langchain_core.messages import messages_from_dict
 from langchain_core.runnables import Runnable
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.runtime import get_runtime
@@ -19,7 +21,7 @@ from .._stages.conversation import question_of
 from .._stages.gate import gate
 from .._stages.jobs import Job, Stage, adrive, drive
 from .._stages.judge import judge
-from .._stages.models import model_job
+from .._stages.models import has_hosted_tools, keeps_conversation, model_job
 from .._stages.repair import derive_repair
 from .._stages.retrieve import retrieve
 from .._stages.sample import sample
@@ -72,12 +74,17 @@ _LIGHT = 60_000
 
 
 def _size(value: Any) -> int:
-    if isinstance(value, str):
-        return len(value)
-    if isinstance(value, dict | list):
-        return sum(map(_size, value.values() if isinstance(value, dict) else value))
-    fields = getattr(value, "__dict__", None)
-    return _size([fields.get(key) for key in ("content", "page_content", "text")]) if fields else 0
+    """Roughly how many characters `value` holds. Counting stops past `_LIGHT`."""
+    total, waiting = 0, [value]
+    while waiting and total <= _LIGHT:
+        if isinstance(item := waiting.pop(), str):
+            total += len(item)
+        elif isinstance(item, dict | list | tuple):
+            total += len(item)
+            waiting += islice(item.values() if isinstance(item, dict) else item, _LIGHT)
+        elif fields := getattr(item, "__dict__", None):
+            waiting += map(fields.get, ("content", "page_content", "text", "artifact", "tool_calls"))
+    return total
 
 
 @contextmanager
@@ -97,6 +104,7 @@ class Node(Runnable[Any, dict[str, Any]]):
         self.stage = stage
         self.settings = settings
         self.model = model
+        self.once = keeps_conversation(model) or has_hosted_tools(model)
 
     def _host(self, state: dict[str, Any]) -> Host:
         if not state["messages"]:
@@ -107,6 +115,7 @@ class Node(Runnable[Any, dict[str, Any]]):
             model=self.model,
             draw=lambda inner, prompt, index: model_job("sample", self.model, prompt, inner, index),
             runtime=get_runtime(),
+            once=self.once,
         )
 
     def _turn(self, state: dict[str, Any], config: Any, host: Host) -> Turn:
@@ -133,6 +142,7 @@ class Node(Runnable[Any, dict[str, Any]]):
             config=hidden(config),
             deadline=deadline,
             structured=host.structured,
+            once=host.once,
         )
 
     def _run(self, state: dict[str, Any], config: Any, events: list[dict[str, Any]]) -> Stage[dict[str, Any]]:
@@ -156,7 +166,8 @@ class Node(Runnable[Any, dict[str, Any]]):
         update = {"elgate": stored, **CLEARED}
         if hosted:
             return {**update, "elgate_reply": returned_reply(turn)}
-        messages = yield from deliver(stored, returned_reply(turn), config)
+        messages = messages_from_dict(returned_reply(turn)["messages"])
+        yield from deliver(stored, messages[0], config)
         # A parent gets only the new message: with `operator.add`, it would otherwise hold its history twice.
         nested = "|" in config["configurable"].get("checkpoint_ns", "")
         return {**update, "messages": Overwrite(messages) if nested else messages}

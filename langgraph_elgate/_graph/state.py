@@ -53,7 +53,7 @@ def write(turn: Turn, stage: str) -> dict[str, Any]:
         "elgate_record": turn.record.model_dump(exclude={"passages"}),
         "elgate_deadline": turn.deadline,
     }
-    if stage == "retrieve":
+    if stage == "retrieve" or (stage == "sample" and any(reply and reply.get("found") for reply in turn.replies)):
         update["elgate_passages"] = [passage.model_dump() for passage in turn.record.passages]
     if stage in ("retrieve", "sample"):
         update["elgate_replies"] = turn.replies

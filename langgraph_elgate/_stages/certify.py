@@ -1,22 +1,34 @@
 """Checks each candidate, with one certifier or several combined."""
 
+import inspect
+import re
 from typing import Any
 
 from .._answers.vote import Ballot
 from .._record import Certificate
 from .certifiers import Combined, Named
 from .checks import merit, unchecked, with_model, without_model
+from .conversation import is_trimmed
 from .jobs import Stage, function_job
 from .tally import tally
 from .turn import Turn
 
 
-def _as_certificate(result: Any) -> Certificate:
+def _as_certificate(turn: Turn, result: Any) -> Certificate:
+    """Read what a user's certifier returned. Anything that is not plainly a verdict certifies nothing."""
     if isinstance(result, Certificate):
         return result
     if result is None or isinstance(result, BaseException):
         return unchecked()
-    return Certificate(support="supported" if result else "unsupported")
+    value = result.item() if getattr(result, "shape", None) == () else result
+    if isinstance(value, re.Match) or (isinstance(value, int | float) and value in (0, 1)):
+        return Certificate(support="supported" if value else "unsupported")
+    advice = 'Return True, False, None for "cannot tell", or a Certificate, whose `note` can say why.'
+    if inspect.iscoroutine(result):
+        result.close()
+        advice = f"Await it, in a function declared with `async def`. {advice}"
+    turn.fail("certify", f"The certifier returned a {type(result).__name__}. {advice}")
+    return unchecked()
 
 
 def _merged(rule: str, proofs: list[Certificate]) -> Certificate:
@@ -47,7 +59,7 @@ def _check(turn: Turn, ballot: Ballot, certifier: Any, indexes: list[int]) -> St
         proofs = yield from with_model(turn, ballot, certifier, new)
     elif new and certifier is not None:
         jobs = [function_job("certify", certifier, turn.case, candidates[index].model_copy()) for index in new]
-        proofs = list(map(_as_certificate, (yield from turn.run(jobs))))
+        proofs = [_as_certificate(turn, result) for result in (yield from turn.run(jobs))]
     found_now = dict(zip(new, proofs or (), strict=False))
     if not isinstance(certifier, Named) or certifier.name in ("entailment", "quotation"):
         turn.proofs.update({keys[index]: proof for index, proof in found_now.items()})
@@ -64,13 +76,18 @@ def certify(turn: Turn) -> Stage[None]:
         # An earlier node's proofs are in the record.
         turn.proofs.update({(id(certifier), c.answer, c.text): c.proof for c in before if c.proof})
     scores = {(c.answer, c.text): c.score for c in before}
-    ballot, candidates = tally(turn), turn.record.candidates
-    if not candidates:
+    turn.record.candidates = []
+    with turn.guarded("read"):
+        ballot = tally(turn)
+    if not (candidates := turn.record.candidates):
         return
-    if turn.lost_evidence:
-        proofs = [unchecked("The evidence could not be retrieved.") for _ in candidates]
-    else:
-        proofs = yield from _check(turn, ballot, certifier, list(range(len(candidates))))
+    note = "The evidence could not be retrieved." if turn.lost_evidence else "The check failed."
+    proofs = [unchecked(note) for _ in candidates]
+    if not turn.lost_evidence:
+        with turn.guarded("certify"):
+            proofs = yield from _check(turn, ballot, certifier, list(range(len(candidates))))
+    if proofs[0].support == "unsupported" and proofs[0].method != "custom" and any(map(is_trimmed, turn.messages)):
+        proofs = [unchecked("Part of the conversation was trimmed away, and may have supported it.") for _ in proofs]
     for candidate, proof in zip(candidates, proofs, strict=True):
         candidate.proof, candidate.score = proof, scores.get((candidate.answer, candidate.text))
     if isinstance(certifier, Named) and certifier.name == "channels":

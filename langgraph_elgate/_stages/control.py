@@ -8,6 +8,7 @@ from .._answers.reply import visible
 from .._describe import label
 from .._record import Decision
 from .._text import fold, words
+from .conversation import is_trimmed
 from .gate import award, stated_with_proof
 from .turn import Turn
 
@@ -59,6 +60,8 @@ def _check_the_rest(turn: Turn) -> None:
     computed = record.kind == "number" and not (record.proof and record.proof.quote)
     if record.winner is None or record.kind == "prose" or computed or turn.nothing_to_decide:
         return
+    if turn.lost_evidence or any(map(is_trimmed, turn.messages)):
+        return
 
     def is_sound(index: int) -> bool:
         text = record.samples[index].text or ""
@@ -69,7 +72,7 @@ def _check_the_rest(turn: Turn) -> None:
     if (sound := next(filter(is_sound, group.samples if group else [record.winner]), None)) is not None:
         record.winner, record.text = sound, record.samples[sound].text or ""
     elif group and group.certified:
-        record.winner, record.text = None, stated_with_proof(group)
+        record.winner, record.text = None, stated_with_proof(group, record)
         record.reason += " Its replies also make unsupported claims, so only the answer is given."
     else:
         record.support, record.proof = "unsupported", turn.claims_of(record.text)
@@ -80,7 +83,8 @@ def settle(turn: Turn, ask: Callable[[dict[str, Any]], Any]) -> None:
     """An `unchecked` answer goes through, unless it is under `min_confidence`. In shadow, no person is asked."""
     record, settings = turn.record, turn.settings
     if settings.on_uncertified != "keep" and turn.pages and not settings.certifier and not turn.structured:
-        _check_the_rest(turn)
+        with turn.guarded("certify"):
+            _check_the_rest(turn)
     doubtful = record.confidence is not None and record.confidence < (settings.min_confidence or 0)
     if not doubtful and (record.support != "unsupported" or settings.on_uncertified == "keep"):
         return

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._answers.question import Question
+from .._messages import text_of
 from .prompts import clip
 
 _EARLIER = 8
@@ -14,9 +15,21 @@ _ELLIPSIS = re.compile(r"\W*(?:and|or|but|also|so|then|(?:what|how) about|same f
 _POINTERS = frozenset("it its he his him she her they their them that those this these there then one".split())
 
 
+def _is_question(message: Any) -> bool:
+    """Whether the user wrote it. Middleware marks the user messages that it writes, such as a summary."""
+    return bool(message.type == "human" and "lc_source" not in message.additional_kwargs)
+
+
+def is_trimmed(message: Any) -> bool:
+    """Whether it stands in for what middleware has summarised or cleared."""
+    if message.type == "tool":
+        return bool(message.response_metadata.get("context_editing", {}).get("cleared"))
+    return bool(message.additional_kwargs.get("lc_source") == "summarization")
+
+
 def last_question(messages: Sequence[Any], before: int | None = None) -> int | None:
     end = len(messages) if before is None else before
-    return next((i for i in range(end - 1, -1, -1) if messages[i].type == "human"), None)
+    return next((i for i in range(end - 1, -1, -1) if _is_question(messages[i])), None)
 
 
 def _follows_up(text: str) -> bool:
@@ -30,14 +43,14 @@ def thread(messages: Sequence[Any]) -> Sequence[Any]:
     """The messages from the last question on. For a follow-up, from the question that it depends on."""
     at = last_question(messages)
     for _ in range(_LONGEST_CHAIN):
-        if at is None or not _follows_up(messages[at].text) or (earlier := last_question(messages, at)) is None:
+        if at is None or not _follows_up(text_of(messages[at])) or (earlier := last_question(messages, at)) is None:
             break
         at = earlier
     return messages[at or 0 :]
 
 
 def question_of(messages: Sequence[Any]) -> Question:
-    asked = [str(message.text) for message in thread(messages) if message.type == "human"] or [""]
+    asked = [text_of(message) for message in thread(messages) if _is_question(message)] or [""]
     # "And in 2012?" asks for the same kind of answer as before. "Who runs it?" asks for its own.
     cues = next((text for text in reversed(asked) if Question(text).stands_alone), None)
     return Question("\n".join(asked), cues)
@@ -46,11 +59,12 @@ def question_of(messages: Sequence[Any]) -> Question:
 def search_query(messages: Sequence[Any], question: str) -> str:
     """The question, and for a follow-up the earlier answers that its "it" may point to."""
     answers = thread(messages[: (last_question(messages) or 0) + 1])
-    return "\n".join([*(message.text[:300] for message in answers if message.type == "ai" and message.text), question])
+    said = (text_of(message)[:300] for message in answers if message.type == "ai")
+    return "\n".join([*filter(None, said), question])
 
 
 def earlier_turns(messages: Sequence[Any]) -> list[str]:
     """What was said just before the question, for a judge or a repair to read."""
     before = messages[: last_question(messages) or 0]
-    said = [message for message in before[-_EARLIER:] if message.text and message.type != "tool"]
-    return [f"({message.type}) {clip(message.text)}" for message in said]
+    said = [(message.type, text_of(message)) for message in before[-_EARLIER:] if message.type != "tool"]
+    return [f"({speaker}) {clip(text)}" for speaker, text in said if text]

@@ -2,20 +2,28 @@
 
 from .._answers.reply import visible
 from .._describe import label, place
+from .._messages import BLOCKED, PASSES, PROVIDER_ACTION, TOOL_CALL
 from .._record import Candidate, Decision
 from .._rule import choose
 from .judge import challengers, pick, repairs
-from .models import TOOL_CALL, Reply
 from .turn import Turn
 
+_PASSED: dict[str | None, str] = {
+    TOOL_CALL: "The model called a tool, so there is no answer to decide yet.",
+    BLOCKED: "The provider blocked the reply, and the block goes through as it came.",
+    PROVIDER_ACTION: "The provider paused, or has a tool of its own in hand, so the reply goes through as it came.",
+}
 
-def stated_with_proof(candidate: Candidate) -> str:
+
+def stated_with_proof(candidate: Candidate, record: Decision) -> str:
     proof = candidate.proof
     if candidate.answer is None or proof is None:
         return visible(candidate.text or "") or ""
     answer = label(candidate) if candidate.unit else candidate.answer
     if proof.derivation:
         return f"The answer is {answer}. It is worked out as follows:\n\n```\n{proof.derivation}\n```"
+    if any(part.passage is not None and record.passages[part.passage].private for part in (proof, *proof.operands)):
+        return f"The answer is {answer}."
     if proof.method == "comparison":
         return f"The answer is {answer}: {proof.note}"
     where = f' The evidence gives "{proof.quote}" ({place(proof)}).' if proof.quote else ""
@@ -60,7 +68,7 @@ def award(record: Decision, winner: Candidate) -> None:
     record.support, record.certified = winner.support, winner.certified
     record.confidence = _confidence(record, winner)
     record.winner = None if record.outcome == "repair" else winner.samples[0]
-    record.text = (winner.text or "") if record.winner is not None else stated_with_proof(winner)
+    record.text = (winner.text or "") if record.winner is not None else stated_with_proof(winner, record)
 
 
 def _skip(turn: Turn) -> None:
@@ -68,22 +76,22 @@ def _skip(turn: Turn) -> None:
     arrived = [i for i, sample in enumerate(record.samples) if sample.note != "failed"]
     arrived = arrived or [0]
     first = record.samples[arrived[0]]
-    if first.note != TOOL_CALL:
+    if first.note not in PASSES:
         arrived.sort(key=lambda i: not (record.samples[i].text or "").strip())
     record.outcome, record.winner = "skipped", arrived[0]
     record.text = record.samples[arrived[0]].text or ""
-    if first.note == TOOL_CALL:
-        record.reason = "The model called a tool, so there is no answer to decide yet."
+    if first.note in PASSES:
+        record.reason = _PASSED[first.note]
+    elif turn.unreadable:
+        record.reason = "The gate failed to read the replies, so the first one goes through."
     elif turn.question.is_small_talk:
         record.reason = "This is small talk, so the first reply goes through."
     else:
         record.reason = "No reply holds an answer, so the first one goes through."
 
 
-def pass_through(turn: Turn, reply: Reply) -> None:
-    """Record a turn that was exempt from the gate."""
-    turn.add(reply)
-    turn.count("sample", reply)
+def pass_through(turn: Turn) -> None:
+    """Record a turn that was exempt from the gate, and has its one reply."""
     _skip(turn)
     if not turn.nothing_to_decide:
         turn.record.reason = "The turn is exempt from the gate, so the first reply goes through."

@@ -10,7 +10,7 @@ import inspect
 import sys
 import threading
 import time
-from collections.abc import Awaitable, Callable, Generator
+from collections.abc import Awaitable, Callable, Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -43,14 +43,23 @@ Stage = Generator[list[Job], list[Any], T]
 
 
 def function_job(role: str, function: Callable[..., Any], *arguments: Any) -> Job:
-    """A job for a user's function, which may be async."""
-    call = partial(function, *arguments)
-    if inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__):
-        return Job(role, lambda: asyncio.run(call()), call)
-    return Job(role, call)
+    """Make a job of a user's function, which may be async. A generator is run to its end inside the job."""
+
+    def run() -> Any:
+        result = function(*arguments)
+        return list(result) if isinstance(result, Iterator) else result
+
+    async def arun() -> Any:
+        result = function(*arguments)
+        return [item async for item in result] if inspect.isasyncgen(result) else await result
+
+    forms = (function, type(function).__call__)
+    if any(inspect.iscoroutinefunction(form) or inspect.isasyncgenfunction(form) for form in forms):
+        return Job(role, lambda: asyncio.run(arun()), arun)
+    return Job(role, run)
 
 
-def _as_result(error: BaseException) -> BaseException:
+def as_result(error: BaseException) -> BaseException:
     """A failure is data, but LangGraph's interrupts and a Ctrl-C must reach the caller."""
     errors = sys.modules.get("langgraph.errors")
     if not isinstance(error, Exception) or (errors and isinstance(error, errors.GraphBubbleUp)):
@@ -62,7 +71,7 @@ def _here(job: Job) -> Any:
     try:
         return job.run()
     except Exception as error:
-        return _as_result(error)
+        return as_result(error)
 
 
 def _in_thread(job: Job, deliver: Callable[[Any], None], slots: threading.Semaphore | None = None) -> threading.Thread:
@@ -91,7 +100,7 @@ def run_jobs(jobs: list[Job], concurrency: int | None = None) -> list[Any]:
     threads = [_in_thread(job, partial(results.__setitem__, i), slots) for i, job in enumerate(jobs)]
     for job, thread in zip(jobs, threads, strict=True):
         thread.join(job.seconds_left())
-    return [_as_result(result) if isinstance(result, BaseException) else result for result in list(results)]
+    return [as_result(result) if isinstance(result, BaseException) else result for result in list(results)]
 
 
 async def _threaded(job: Job) -> Any:
@@ -104,7 +113,7 @@ async def _threaded(job: Job) -> Any:
 
     _in_thread(job, deliver)
     [result] = await future
-    return _as_result(result) if isinstance(result, BaseException) else result
+    return as_result(result) if isinstance(result, BaseException) else result
 
 
 async def arun_jobs(jobs: list[Job], concurrency: int | None = None) -> list[Any]:
@@ -115,7 +124,7 @@ async def arun_jobs(jobs: list[Job], concurrency: int | None = None) -> list[Any
             try:
                 return await (job.arun() if job.arun else _threaded(job))
             except Exception as error:
-                return _as_result(error)
+                return as_result(error)
 
     tasks = [asyncio.ensure_future(attempt(job)) for job in jobs]
     try:

@@ -75,5 +75,6 @@ def judge(turn: Turn) -> Stage[None]:
     # Sampling order, so that position does not give the consensus away.
     pool.sort(key=lambda candidate: min(candidate.samples))
     turn.emit("judge", answers=len(pool))
-    for candidate, value in zip(pool, (yield from score(turn, chosen, pool)) or (), strict=False):
-        candidate.score = value
+    with turn.guarded("judge"):
+        for candidate, value in zip(pool, (yield from score(turn, chosen, pool)) or (), strict=False):
+            candidate.score = value

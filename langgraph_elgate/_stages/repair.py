@@ -1,5 +1,6 @@
 """Derives or quotes an answer afresh, or rewrites the best prose, when that could change the result."""
 
+from dataclasses import replace
 from typing import Any
 
 from .._answers.numbers import only_figure
@@ -57,7 +58,7 @@ def material(turn: Turn) -> dict[str, Any]:
     record = turn.record
     shown: dict[str, Any] = {
         "Earlier message": earlier_turns(turn.messages),
-        "Passage": passage_texts(record.passages[: TOP if record.policy == "paper" else 2 * SHOWN]),
+        "Passage": passage_texts(turn.shown[: TOP if record.policy == "paper" else 2 * SHOWN]),
         "Question": clip(record.question),
     }
     if record.kind == "prose":
@@ -73,21 +74,26 @@ def _ask(turn: Turn, model: Any, prompt: str) -> Stage[Reply | None]:
         return (yield from turn.ask("repair", model, prompt, material(turn), len(turn.record.derivations)))
     if prompt != "quote" or not turn.allowance(1):
         return None
-    [result] = yield from turn.call([function_job("repair", model, turn.case)])
+    [result] = yield from turn.call([function_job("repair", model, replace(turn.case, passages=turn.shown))])
     return text_reply(result) if isinstance(result, str) else None
 
 
-def derive_repair(turn: Turn) -> Stage[None]:
+def _repair(turn: Turn) -> Stage[None]:
     record, setting = turn.record, turn.settings.repair
     if _next_prompt(turn) == "quote" and (proof := record.candidates[0].proof) and proof.method == "comparison":
         # The dates that refuse one of two things certify the other, though no sample chose it.
         compared = compare(Chain(turn.question, turn.pages))
         record.derivations += [Derivation(text=name) for name, c in compared.items() if c.support == "supported"]
         yield from certify(turn)
-    model = turn.model if setting is True else setting
+    model = (None if turn.once else turn.model) if setting is True else setting
     while model is not None and model is not False and (prompt := _next_prompt(turn)):
         turn.emit("derive_repair", method=prompt)
         if (reply := (yield from _ask(turn, model, prompt))) is None:
             return
         record.derivations.append(Derivation(text=reply["text"], note=reply["note"]))
         yield from certify(turn)
+
+
+def derive_repair(turn: Turn) -> Stage[None]:
+    with turn.guarded("repair"):
+        yield from _repair(turn)

@@ -6,8 +6,9 @@ from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
 from .._evidence.search import pages_of, rank
 from .._evidence.tools import tool_passages
+from .._messages import found_by_provider
 from .._record import Passage
-from .conversation import search_query, thread
+from .conversation import is_trimmed, search_query, thread
 from .jobs import Job, Stage, function_job
 from .turn import Turn
 
@@ -20,28 +21,27 @@ def _search(turn: Turn, source: Any, query: str) -> Job:
     return function_job("retrieve", source, turn.case)
 
 
-def _passages(turn: Turn, documents: Any, name: str) -> list[Passage]:
-    try:
-        return as_passages(documents, name)
-    except TypeError as error:
-        turn.fail("retrieve", error)
-        return []
-
-
-def retrieve(turn: Turn, documents: Any = None) -> Stage[None]:
-    """Passages in hand, tool results among them, are ranked by BM25. A retriever's follow, in its own order."""
+def _gather(turn: Turn, documents: Any) -> Stage[None]:
     settings, question = turn.settings, turn.record.question
     source, query = settings.evidence, search_query(turn.messages, question)
-    given = _passages(turn, documents, settings.evidence_key or "passage")
-    given += tool_passages(thread(turn.messages), question, settings.evidence_tools)
+    recent = [message for message in thread(turn.messages) if not is_trimmed(message)]
+    given = as_passages(documents, settings.evidence_key or "passage")
+    given += tool_passages(recent, question, settings.evidence_tools)
+    given += as_passages([found for m in recent if m.type == "ai" for found in found_by_provider(m)], "search")
     found: list[Passage] = []
     if isinstance(source, list):
         given = [*given, *source]
     elif source is not None and not turn.question.is_small_talk:
         [result] = yield from turn.run([_search(turn, source, query)])
-        found = [] if isinstance(result, BaseException) else _passages(turn, result, "passage")
+        found = [] if isinstance(result, BaseException) else as_passages(result)
     turn.pages = rank(query, given)
     turn.record.passages = [page.passage for page in turn.pages] + found
     if found:
         turn.pages = pages_of(turn.record.passages)
+
+
+def retrieve(turn: Turn, documents: Any = None) -> Stage[None]:
+    """Passages in hand, tool results among them, are ranked by BM25. A retriever's follow, in its own order."""
+    with turn.guarded("retrieve"):
+        yield from _gather(turn, documents)
     turn.emit("retrieve", passages=len(turn.pages))

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from .._evidence.tools import TOOL
+from .._messages import BLOCKED, PROVIDER_ACTION, note_of
 from .certify import certify
-from .conversation import last_question
 from .jobs import Job, OutOfTime, Stage
-from .prompts import SHOWN, as_data, passage_texts
+from .shown import as_shown, carry, new_evidence
 from .stopping import first_wave, still_wanted
 from .turn import Turn
 
@@ -17,46 +16,55 @@ Draw = Callable[[list[Any], int], Job]
 
 def sampling_prompt(turn: Turn) -> list[Any]:
     """The conversation, with the top passages that it lacks put before the question."""
-    messages, at = list(turn.messages), last_question(turn.messages)
-    if not turn.settings.show_evidence or at is None or not turn.record.passages:
-        return messages
-    said = [message.text for message in messages]
-    # What a tool returned is in the conversation already, or was kept from the model on purpose.
-    top = [p for p in turn.record.passages if not p.source.startswith(TOOL)][:SHOWN]
-    unseen = [p for p in top if not any(p.text.strip() in text for text in said)]
-    if unseen:
-        lead = f"{turn.settings.prompts['evidence']}\n{as_data({'Passage': passage_texts(unseen)})}\n\n"
-        content = messages[at].content
-        joined = lead + content if isinstance(content, str) else [{"type": "text", "text": lead}, *content]
-        messages[at] = messages[at].model_copy(update={"content": joined})
-    return messages
+    return as_shown(turn.messages, new_evidence(turn))
 
 
 def _next_wave(turn: Turn, alone_first: bool) -> int:
     settings = turn.settings
-    left = (turn.record.n or settings.n) - len(turn.replies)
+    left = (1 if turn.once else turn.record.n or settings.n) - len(turn.replies)
     if not any(turn.replies):
         # The first reply may be a tool call, and under a cap on tokens it shows what a sample costs.
         if alone_first or turn.question.is_small_talk or settings.max_tokens:
             return min(left, 1)
         return min(left, first_wave(turn)) if settings.early_stop and not turn.replies else left
-    if turn.nothing_to_decide:
+    if turn.nothing_to_decide or any(sample.note in (BLOCKED, PROVIDER_ACTION) for sample in turn.record.samples):
         return 0
     return min(left, still_wanted(turn, left)) if settings.early_stop else left
 
 
+def is_refusal_error(error: BaseException) -> bool:
+    """Whether an error is a provider's block, as it is raised where a structured response was wanted."""
+    message = getattr(error, "ai_message", None)
+    names = [kind.__name__ for kind in type(error).__mro__]
+    return (
+        (message is not None and note_of(message) == BLOCKED)
+        or getattr(error, "code", None) == "content_filter"
+        or any("Refusal" in name or "ContentFilter" in name for name in names)
+    )
+
+
+def no_reply(turn: Turn, failures: list[BaseException]) -> BaseException:
+    """The error to raise when every call failed: the model's own, or else that it was late."""
+    late = TimeoutError(f"The model gave no reply within timeout={turn.settings.timeout} seconds.")
+    return next((error for error in failures if not isinstance(error, OutOfTime)), late)
+
+
 def sample(turn: Turn, draw: Draw, *, alone_first: bool = False) -> Stage[None]:
     """A failed sample is recorded and the rest decide. If all fail, the model's own error is raised."""
-    prompt = sampling_prompt(turn)
+    lead = new_evidence(turn)
+    prompt = as_shown(turn.messages, lead)
     failures: list[BaseException] = []
     while (wave := _next_wave(turn, alone_first)) and (wave := turn.allowance(wave)):
         for result in (yield from turn.call([draw(prompt, len(turn.replies) + i) for i in range(wave)])):
             if isinstance(result, BaseException):
+                if is_refusal_error(result) and not any(turn.replies):
+                    raise result
                 failures.append(result)
+            else:
+                carry(result, lead)
             turn.add(None if isinstance(result, BaseException) else result)
         turn.emit("sample", drawn=len(turn.replies))
         if turn.settings.early_stop and any(turn.replies):
             yield from certify(turn)
     if not any(turn.replies):
-        late = TimeoutError(f"The model gave no reply within timeout={turn.settings.timeout} seconds.")
-        raise next((error for error in failures if not isinstance(error, OutOfTime)), late)
+        raise no_reply(turn, failures)

@@ -40,7 +40,8 @@ def _verdicts(turn: Turn, model: Any, pairs: list[Pair]) -> Stage[list[Verdict] 
 
 def explain(turn: Turn, model: Any, replies: Sequence[str]) -> Stage[list[list[Step]] | None]:
     """`None` if the model failed, which is recorded."""
-    scoring = score_steps(replies, turn.question, turn.pages)
+    pages = [page for page in turn.pages if not (page.passage.private and hasattr(model, "invoke"))]
+    scoring = score_steps(replies, turn.question, pages)
     try:
         pairs = next(scoring)
         while (verdicts := (yield from _verdicts(turn, model, pairs))) is not None:

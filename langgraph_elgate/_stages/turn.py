@@ -1,7 +1,8 @@
 """One turn's working state: the decision so far, and the means to make calls."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,13 +10,17 @@ from .._answers.question import Question
 from .._case import Case
 from .._certificates.derivation import Derived
 from .._certificates.prose import certify_prose
-from .._evidence.search import Page
-from .._record import Certificate, Decision, Failure, Sample
-from .._redact import without_keys
-from .jobs import Job, OutOfTime, Stage
-from .models import TOOL_CALL, Reply, call_config, model_job
+from .._evidence.passages import as_passages
+from .._evidence.search import Page, pages_of
+from .._messages import PASSES
+from .._record import Certificate, Decision, Failure, Passage, Sample
+from .._redact import rewritten, without_keys
+from .jobs import Job, OutOfTime, Stage, as_result
+from .models import Reply, call_config, model_job
 from .prompts import request
 from .settings import Settings
+
+_LONGEST_ERROR = 500
 
 
 @dataclass
@@ -34,6 +39,8 @@ class Turn:
     pages: list[Page] = field(default_factory=list)
     derived: list[Derived | None] = field(default_factory=list)
     structured: bool = False
+    once: bool = False
+    """Calling the model again would have effects, so it is sampled once and makes no repair."""
     proofs: dict[tuple[Any, ...], Certificate] = field(default_factory=dict)
     _claims: dict[str, Certificate] = field(default_factory=dict)
 
@@ -46,13 +53,30 @@ class Turn:
         return Case(self.record.question, self.record.passages, self.messages)
 
     @property
+    def shown(self) -> list[Passage]:
+        """The passages that a model may see."""
+        return [passage for passage in self.record.passages if not passage.private]
+
+    @property
     def lost_evidence(self) -> bool:
         return any(error.stage == "retrieve" for error in self.record.errors)
 
     @property
     def nothing_to_decide(self) -> bool:
         first = next(filter(None, self.replies), None)
-        return self.question.is_small_talk or bool(first and first["note"] == TOOL_CALL)
+        return self.question.is_small_talk or self.unreadable or bool(first and first["note"] in PASSES)
+
+    @property
+    def unreadable(self) -> bool:
+        return any(error.stage == "read" for error in self.record.errors)
+
+    @contextmanager
+    def guarded(self, stage: str) -> Iterator[None]:
+        """Record a fault in the gate's own work and go on, so that it costs the check and not the reply."""
+        try:
+            yield
+        except Exception as error:
+            self.fail(stage, as_result(error))
 
     def claims_of(self, text: str) -> Certificate:
         """A reply's claims, checked against the evidence with no model."""
@@ -64,26 +88,37 @@ class Turn:
         """Take in a sample, or `None` for one that failed."""
         self.replies.append(reply)
         self.record.samples.append(Sample(text=reply["text"], note=reply["note"]) if reply else Sample(note="failed"))
+        if found := [p for p in as_passages(reply and reply.get("found"), "search") if p not in self.record.passages]:
+            self.record.passages = [*self.record.passages, *found]
+            self.pages, self._claims, self.proofs = pages_of(self.record.passages), {}, {}
 
     def fail(self, stage: str, error: BaseException | str) -> None:
         text = error if isinstance(error, str) else f"{type(error).__name__}: {error}"
-        self.record.errors.append(Failure(stage=stage, message=without_keys(text[:2000])[:500]))
+        text = without_keys(text[:2000])
+        if len(text) > _LONGEST_ERROR and self.settings.redact:
+            text = rewritten(text, self.settings.redact)
+        if (
+            failure := Failure(stage=stage, message=text[:_LONGEST_ERROR])
+        ) not in self.record.errors or stage == "sample":
+            self.record.errors.append(failure)
 
-    def _until(self, role: str) -> float | None:
+    def _until(self, role: str) -> tuple[float | None, bool]:
+        """When to give up on a call, and whether it is the turn's deadline that says so."""
         now, step = time.monotonic(), self.settings.step_timeout
-        ends = [] if step is None or role == "sample" else [now + step]
+        ends = [] if step is None or role == "sample" else [(now + step, False)]
         if self.deadline is not None:
             # A retriever that hangs must leave time for the samples.
-            ends.append(now + (self.deadline - now) / 3 if role == "retrieve" else self.deadline)
-        return min(ends, default=None)
+            ends.append((now + (self.deadline - now) / 3 if role == "retrieve" else self.deadline, True))
+        return min(ends) if ends else (None, False)
 
     def run(self, jobs: list[Job]) -> Stage[list[Any]]:
         """Run jobs within the time limits, and record the ones that fail."""
-        results = yield [replace(job, until=self._until(job.role)) for job in jobs]
-        for job, result in zip(jobs, results, strict=True):
+        ends = [self._until(job.role) for job in jobs]
+        results = yield [replace(job, until=until) for job, (until, _) in zip(jobs, ends, strict=True)]
+        for job, result, (_, by_deadline) in zip(jobs, results, ends, strict=True):
             if isinstance(result, BaseException):
                 self.fail(job.role, result)
-            if isinstance(result, OutOfTime) and self.deadline is not None:
+            if isinstance(result, OutOfTime) and by_deadline:
                 self.record.limit = "deadline"
         return results
 
