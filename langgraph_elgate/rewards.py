@@ -44,7 +44,7 @@ def _said(turns: Any, role: str) -> str:
 
 
 def _arguments(call: Mapping[str, Any]) -> Any:
-    arguments = (call.get("function") or call).get("arguments")
+    arguments: Any = (call.get("function") or call).get("arguments") or {}
     with suppress(TypeError, ValueError, RecursionError):
         return json.loads(arguments)
     return arguments

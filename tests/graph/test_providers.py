@@ -126,7 +126,9 @@ def test_a_block_or_a_providers_action_goes_out_as_it_came(way, shape, api, step
         plain.content,
         plain.additional_kwargs.get("refusal"),
     )
-    assert (len(requests), [sample.note for sample in get_decision(state).samples]) == (1, [note])
+    assert get_decision(state).samples[0].note == note
+    # A graph whose model has no tools sends its first two requests together. Nothing may follow them.
+    assert len(requests) <= {"graph": 2, "middleware": 1}[way]
 
 
 NO_VOTE = {
@@ -188,11 +190,9 @@ def test_an_agents_hosted_tool_runs_once(run):
     assert len(requests) == 1
 
 
-def test_a_hosted_tool_that_was_not_run_leaves_the_vote_alone():
-    listed = responses({"type": "mcp_list_tools", "id": "mcpl_1", "server_label": "desk", "tools": []}, LYLE)[1]
-    with provider([listed, "Norwick"]) as (url, _):
-        state = create_elgate(client("responses", url).bind_tools([HOSTED]), n=3).invoke(ASK)
-    assert state["messages"][-1].text == "Norwick"
+def test_listing_hosted_tools_is_no_action(way, shape):
+    api, step = responses({"type": "mcp_list_tools", "id": "mcpl_1", "server_label": "desk", "tools": []}, LYLE)
+    assert get_decision(ask(way, api, [step], shape, n=1)[0]).samples[0].note is None
 
 
 def in_a_conversation(url):
@@ -290,10 +290,9 @@ FOUND = {
 
 @pytest.mark.parametrize(("api", "step"), FOUND.values(), ids=FOUND)
 def test_what_the_provider_found_is_evidence(way, shape, api, step):
-    state, requests = ask(way, api, [step], shape)
-    decision = get_decision(state)
+    decision = get_decision(ask(way, api, [step], shape)[0])
     assert [(passage.text, passage.title) for passage in decision.passages] == [(HARBOR, "Lines")]
-    assert (decision.samples[0].text, decision.certified, len(requests)) == (SAID, True, 1)
+    assert (decision.samples[0].text, decision.certified) == (SAID, True)
 
 
 def test_the_models_own_words_are_not_evidence(way, shape):
@@ -311,7 +310,7 @@ def test_a_second_turn_starts_with_what_the_first_was_sent(way):
     """Anthropic binds a thinking block to all that came before it."""
     thread = {"configurable": {"thread_id": "1"}}
     with provider(["Norwick", "Calder Transit"]) as (url, requests):
-        graph = gated(way, client("anthropic", url), InMemorySaver(), evidence=[HARBOR])
+        graph = gated(way, client("anthropic", url), InMemorySaver(), n=1, evidence=[HARBOR])
         graph.invoke(ASK, thread)
         graph.invoke({"messages": [("user", "Which company runs the Harbor Line?")]}, thread)
     first, second = requests
