@@ -57,7 +57,8 @@ def compare(chain: Chain) -> dict[str, Certificate]:
     titled = [
         (part, name) for part in chain.parts for name in part.subjects if name in asked and part.page.passage.title
     ]
-    named = [(part, name) for part, name in titled if not any(name != other and name in other for _, other in titled)]
+    names = {name for _, name in titled}
+    named = [(part, name) for part, name in titled if not any(name in other for other in names - {name})]
     # "Land of the First Men" must not count as a cue.
     for _, name in named:
         asked = asked.replace(name, " ")

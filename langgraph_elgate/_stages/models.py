@@ -26,7 +26,7 @@ class Reply(TypedDict):
     found: NotRequired[list[dict[str, str]]]
 
 
-PROVIDER_NOTES = (*PASSES, CUT_OFF, ERROR, "refusal", "failed")
+PROVIDER_NOTES = (*PASSES, CUT_OFF, ERROR, "a cached copy", "refusal", "failed")
 """Reasons for having no vote that a reply's text may not show."""
 
 
@@ -190,6 +190,15 @@ def distinct(messages: Sequence[Any], model: Any, index: int) -> list[Any]:
     last = messages[-1]
     marked = {**last.response_metadata, "elgate_sample": index}
     return [*messages[:-1], last.model_copy(update={"response_metadata": marked})]
+
+
+def is_cached_copy(reply: Reply, earlier: Reply) -> bool:
+    """Whether a cache gave an earlier reply again, as it does behind a lambda that rebuilds the prompt."""
+    for one, other in zip(reply["messages"][:1], earlier["messages"][:1], strict=False):
+        usages = (message["data"].get("usage_metadata") or {} for message in (one, other))
+        # LangChain marks a cache's hit by setting its cost to nothing.
+        return one["data"]["id"] == other["data"]["id"] and any(usage.get("total_cost") == 0 for usage in usages)
+    return False
 
 
 def call_config(role: str, config: Mapping[str, Any], **facts: Any) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from .._messages import PASSES
 from .._record import Certificate, Decision, Failure, Passage, Sample
 from .._redact import rewritten, without_keys
 from .jobs import Job, OutOfTime, Stage, as_result
-from .models import Reply, call_config, model_job
+from .models import Reply, call_config, is_cached_copy, model_job
 from .prompts import request
 from .settings import Settings
 
@@ -86,6 +86,8 @@ class Turn:
 
     def add(self, reply: Reply | None) -> None:
         """Take in a sample, or `None` for one that failed."""
+        if reply and any(is_cached_copy(reply, earlier) for earlier in filter(None, self.replies)):
+            reply["note"] = "a cached copy"
         self.replies.append(reply)
         self.record.samples.append(Sample(text=reply["text"], note=reply["note"]) if reply else Sample(note="failed"))
         if found := [p for p in as_passages(reply and reply.get("found"), "search") if p not in self.record.passages]:
@@ -97,9 +99,8 @@ class Turn:
         text = without_keys(text[:2000])
         if len(text) > _LONGEST_ERROR and self.settings.redact:
             text = rewritten(text, self.settings.redact)
-        if (
-            failure := Failure(stage=stage, message=text[:_LONGEST_ERROR])
-        ) not in self.record.errors or stage == "sample":
+        failure = Failure(stage=stage, message=text[:_LONGEST_ERROR])
+        if stage == "sample" or failure not in self.record.errors:
             self.record.errors.append(failure)
 
     def _until(self, role: str) -> tuple[float | None, bool]:

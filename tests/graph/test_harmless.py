@@ -20,7 +20,9 @@ from langchain.agents.middleware import (
     SummarizationMiddleware,
 )
 from langchain.agents.structured_output import ProviderStrategy, StructuredOutputValidationError, ToolStrategy
+from langchain_core.caches import InMemoryCache
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic import BaseModel, Field, SecretStr, computed_field, create_model, field_validator
@@ -265,3 +267,9 @@ def test_when_every_sample_is_the_same_the_gated_agent_returns_what_the_plain_on
         return said, state.get("structured_response")
 
     assert result(ELGateMiddleware()) == result()
+
+
+def test_a_cache_behind_a_lambda_that_rebuilds_the_prompt_gives_one_vote():
+    model = scripted("Lyle", cache=InMemoryCache())
+    gate = gated("graph", RunnableLambda(lambda messages: model.invoke(messages[-1].text)))
+    assert get_decision(gate.invoke(ASK, {"max_concurrency": 1})).candidates[0].votes == 1
