@@ -21,20 +21,20 @@ from unittest.mock import patch
 from common import QA_POOLS
 
 from langgraph_elgate import Corpus
-from langgraph_elgate._eval.baselines import baselines
-from langgraph_elgate._eval.calibrate import Setup, recommend
-from langgraph_elgate._eval.scoring import Choice, is_right
-from langgraph_elgate._pool import read_pool
+from langgraph_elgate._evaluation.baselines import baselines
+from langgraph_elgate._evaluation.calibrate import Setup, recommend
+from langgraph_elgate._evaluation.pool import read_pool
+from langgraph_elgate._evaluation.scoring import Choice, is_right
+from langgraph_elgate._pipeline.settings import Settings
 from langgraph_elgate._solver import Refused, solve
-from langgraph_elgate._stages.settings import Settings
 
 FOLDER = Path(sys.argv[1])
 OTHERS = ("gsm8k_weak", "gsm8k_strong", "gsm8k_prose", "tatqa", "math500_llama8b", "ragtruth_qa", "ragtruth_data2txt")
 # Each signal, and what stands in for it when it is taken out.
 SIGNALS = {
     "nothing": None,
-    "comparing dates": ("_certificates.quote.compare", lambda chain: {}),
-    "refusing echoes and the wrong kind": ("_certificates.quote._objection", lambda *given: None),
+    "comparing dates": ("_certifiers.quote.compare", lambda chain: {}),
+    "refusing echoes and the wrong kind": ("_certifiers.quote._objection", lambda *given: None),
     "a challenger where the question leads": ("_evidence.chain.Chain.reaches", lambda *given: True),
     "the second hop": ("_evidence.corpus.Corpus._two_hops", Corpus.search),
 }

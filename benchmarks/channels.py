@@ -8,11 +8,11 @@ from pathlib import Path
 
 from scipy.stats import mannwhitneyu
 
-from langgraph_elgate._local.encoders import entails
-from langgraph_elgate._select import open_turn
-from langgraph_elgate._stages.jobs import drive
-from langgraph_elgate._stages.settings import Settings
-from langgraph_elgate._steps.channels import CHANNELS, is_feasible, score_steps
+from langgraph_elgate._channels.scores import CHANNELS, is_feasible, score_steps
+from langgraph_elgate._core.jobs import drive
+from langgraph_elgate._models.encoders import entails
+from langgraph_elgate._pipeline.select import open_turn
+from langgraph_elgate._pipeline.settings import Settings
 
 # The clean steps that come before the fault, and those that follow it.
 PLACES = {"swapped entity": (1, 2), "overlap decoy": (1, 2), "non sequitur": (2, 3)}

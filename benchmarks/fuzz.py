@@ -12,10 +12,10 @@ import atheris
 
 with atheris.instrument_imports(include=["langgraph_elgate"]):
     from langgraph_elgate import select
-    from langgraph_elgate._answers.latex import formula_key
-    from langgraph_elgate._stages.quotations import read_quotations
-    from langgraph_elgate._stages.verdict import read_verdict
-    from langgraph_elgate._steps.wording import sums
+    from langgraph_elgate._certifiers.quotations import read_quotations
+    from langgraph_elgate._channels.sums import sums
+    from langgraph_elgate._language.latex import formula_key
+    from langgraph_elgate._models.verdict import read_verdict
 
 QUESTIONS = ("Who runs it?", "How many are 6 and 3?", "Describe it.", "When?", "Is it A or B?", "What is the change?")
 # Regular expressions show the fuzzer no branches, so it starts from text that already reaches them.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pyarrow import parquet
 
-from langgraph_elgate._record import Decision
+from langgraph_elgate._core.record import Decision
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "ray_select.py"
 

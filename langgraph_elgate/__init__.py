@@ -6,24 +6,27 @@ from typing import TYPE_CHECKING, Any
 from ._version import __version__
 
 if TYPE_CHECKING:
-    from ._case import Case
+    from ._core.case import Case
+    from ._core.proof import Candidate, Certificate, Claim, Passage
+    from ._core.record import Decision, get_decision
     from ._evidence.corpus import Corpus
-    from ._graph.create import create_elgate
-    from ._middleware import ELGateMiddleware
-    from ._record import Candidate, Certificate, Decision, get_decision
-    from ._select import select
-    from ._stages.certifiers import all_of, any_of
-    from ._stages.models import chat_model
-    from ._trace import JsonlTracer
+    from ._langgraph.create import create_elgate
+    from ._langgraph.middleware import ELGateMiddleware
+    from ._langgraph.tracer import JsonlTracer
+    from ._models.calls import chat_model
+    from ._pipeline.certifiers import all_of, any_of
+    from ._pipeline.select import select
 
 __all__ = [
     "Candidate",
     "Case",
     "Certificate",
+    "Claim",
     "Corpus",
     "Decision",
     "ELGateMiddleware",
     "JsonlTracer",
+    "Passage",
     "__version__",
     "all_of",
     "any_of",
@@ -35,24 +38,22 @@ __all__ = [
 
 # Each name loads on first use: LangGraph takes a second to import, and `select` does not need it.
 _HOMES = {
-    "Candidate": "_record",
-    "Case": "_case",
-    "Certificate": "_record",
-    "Corpus": "_evidence.corpus",
-    "Decision": "_record",
-    "ELGateMiddleware": "_middleware",
-    "JsonlTracer": "_trace",
-    "all_of": "_stages.certifiers",
-    "any_of": "_stages.certifiers",
-    "chat_model": "_stages.models",
-    "create_elgate": "_graph.create",
-    "get_decision": "_record",
-    "select": "_select",
+    "_core.case": ["Case"],
+    "_core.proof": ["Candidate", "Certificate", "Claim", "Passage"],
+    "_core.record": ["Decision", "get_decision"],
+    "_evidence.corpus": ["Corpus"],
+    "_langgraph.create": ["create_elgate"],
+    "_langgraph.middleware": ["ELGateMiddleware"],
+    "_langgraph.tracer": ["JsonlTracer"],
+    "_models.calls": ["chat_model"],
+    "_pipeline.certifiers": ["all_of", "any_of"],
+    "_pipeline.select": ["select"],
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f".{home}", __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ._channels.certifier import explained, step_model
+from ._channels.scores import CHANNELS, THRESHOLD, is_feasible, mean_score
+from ._core.proof import Passage
 from ._evidence.passages import as_passages
 from ._evidence.tools import tool_passages
-from ._messages import answer_text, content_text
-from ._order import checked, pairs_of, standings
-from ._record import Passage
-from ._select import explained, open_turn
-from ._stages.certifiers import step_model
-from ._stages.settings import Settings, one_of
-from ._steps.channels import CHANNELS, THRESHOLD, is_feasible, mean_score
+from ._models.messages import answer_text, content_text
+from ._pipeline.order import checked, pairs_of, standings
+from ._pipeline.select import open_turn
+from ._pipeline.settings import Settings, one_of
 
 __all__ = ["gated_sum_reward", "preference_pairs", "rank_reward"]
 

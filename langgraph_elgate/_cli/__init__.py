@@ -39,7 +39,7 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("ELGATE_DEBUG"):
             raise
-        from .._redact import without_keys
+        from .._pipeline.redact import without_keys
 
         ours = isinstance(error, ValueError | ImportError | OSError)
         say(f"elgate: {'' if ours else type(error).__name__ + ': '}{without_keys(str(error))}")

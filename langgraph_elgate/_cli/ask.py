@@ -20,9 +20,9 @@ def ask(
     as_json: o.Json = False,
 ) -> None:
     """Answer one question with a live model, and show why."""
-    from .._describe import printable
-    from .._graph.create import create_elgate
-    from .._record import Decision
+    from .._core.describe import printable
+    from .._core.record import Decision
+    from .._langgraph.create import create_elgate
 
     if not question.strip():
         raise ValueError("The question is empty. Put it in quotes after `elgate ask`.")

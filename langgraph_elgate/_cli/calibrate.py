@@ -48,10 +48,10 @@ def calibrate(
     as_json: o.Json = False,
 ) -> None:
     """Say whether the gate helps on a labelled pool, and write the config that suits it."""
-    from .._eval.calibrate import FEWEST_ROWS, recommend, setups_for
-    from .._files import write_whole
-    from .._stages.certifiers import as_certifier
-    from .._stages.config import CONFIG_FORMAT
+    from .._core.files import write_whole
+    from .._evaluation.calibrate import FEWEST_ROWS, recommend, setups_for
+    from .._pipeline.certifiers import as_certifier
+    from .._pipeline.config import CONFIG_FORMAT
 
     for name, value in (("--max-error", max_error), ("--risk", risk)):
         if value is not None and not 0 < value < 1:

@@ -10,12 +10,12 @@ from . import options as o
 from .output import each_row, progress, say, table
 
 if TYPE_CHECKING:
-    from .._pool import Row
+    from .._evaluation.pool import Row
 
 
 def labelled_rows(pool: Path, gold: Path | None) -> "list[Row]":
-    from .._pool import read_pool
-    from .._questions import with_gold
+    from .._evaluation.pool import read_pool
+    from .._evaluation.questions import with_gold
 
     rows = [row for row in with_gold(read_pool(pool), gold) if not (row.logged and row.logged.outcome == "skipped")]
     kept = [row for row in rows if row.labelled]
@@ -138,9 +138,9 @@ def evaluate(
     as_json: o.Json = False,
 ) -> None:
     """Put selectors side by side on a pool with gold answers."""
-    from .._eval.steps import ChannelOptions
-    from .._eval.summary import summarize
-    from .._eval.trial import run_trial
+    from .._evaluation.steps import ChannelOptions
+    from .._evaluation.summary import summarize
+    from .._evaluation.trial import run_trial
 
     rows = labelled_rows(pool, gold)
     settings = o.settings(

@@ -17,10 +17,11 @@ def explain(
     as_json: o.Json = False,
 ) -> None:
     """Score each reply's steps on seven channels."""
-    from .._describe import shorten
-    from .._pool import read_pool
-    from .._select import explained, open_turn
-    from .._steps.channels import CHANNELS, is_feasible
+    from .._channels.certifier import explained
+    from .._channels.scores import CHANNELS, is_feasible
+    from .._core.describe import shorten
+    from .._evaluation.pool import read_pool
+    from .._pipeline.select import open_turn
 
     settings, scorer = o.settings(evidence=evidence), o.step_model(model)
     for row in progress(read_pool(pool), "Explaining"):

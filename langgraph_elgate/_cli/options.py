@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from .._stages.settings import Settings
+    from .._pipeline.settings import Settings
 
 CACHE = Path(".elgate-cache")
 BRIEF = "Answer briefly. For a calculation, show the working in one line, then the result."
@@ -68,8 +68,8 @@ def given(**options: Any) -> dict[str, Any]:
 
 
 def settings(*, cache: bool = False, **options: Any) -> "Settings":
-    from .._eval.cache import Cache, cached
-    from .._stages.settings import Settings
+    from .._evaluation.cache import Cache, cached
+    from .._pipeline.settings import Settings
 
     made = Settings.of({"step_timeout": None, **given(**options)})
     for role in ("judge", "repair"):
@@ -79,9 +79,9 @@ def settings(*, cache: bool = False, **options: Any) -> "Settings":
 
 
 def step_model(name: str | None) -> Any:
-    from .._stages import certifiers
+    from .._channels import certifier
 
-    return certifiers.step_model(name)
+    return certifier.step_model(name)
 
 
 def code_file(name: str | None) -> Path | None:

@@ -8,17 +8,17 @@ from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .._workers import Workers
+from .._evaluation.workers import Workers
 
 if TYPE_CHECKING:
-    from .._stages.settings import Settings
+    from .._pipeline.settings import Settings
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 
 def say(message: str) -> None:
-    from .._describe import printable
+    from .._core.describe import printable
 
     print(printable(message), file=sys.stderr, flush=True)
 
@@ -70,7 +70,7 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> N
     from rich.table import Column, Table
     from rich.text import Text
 
-    from .._describe import printable
+    from .._core.describe import printable
 
     columns = (Column(name, justify="right" if at else "left", overflow="fold") for at, name in enumerate(header))
     drawn = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)

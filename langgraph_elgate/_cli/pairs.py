@@ -8,8 +8,8 @@ from .output import progress, say
 
 def pairs(pool: o.Pool, evidence: o.Evidence = None, judge: o.Judge = None, certifier: o.Certifier = None) -> None:
     """Print chosen and rejected replies in TRL's format, only where a certificate separates them."""
-    from .._order import checked, pairs_of
-    from .._pool import read_pool
+    from .._evaluation.pool import read_pool
+    from .._pipeline.order import checked, pairs_of
 
     settings = o.settings(evidence=evidence, judge=judge, certifier=certifier)
     written = rows = separated = 0

@@ -24,10 +24,11 @@ def replay(
     as_json: o.Json = False,
 ) -> None:
     """Decide logged turns again under another judge or policy, with no sampling, and list what changed."""
-    from .._describe import headline, printable, shorten
-    from .._eval.scoring import Choice, is_right
-    from .._pool import read_pool
-    from .._questions import with_gold
+    from .._core.describe import printable, shorten
+    from .._core.record import headline
+    from .._evaluation.pool import read_pool
+    from .._evaluation.questions import with_gold
+    from .._evaluation.scoring import Choice, is_right
 
     settings = o.settings(
         policy=policy, judge=judge, certifier=certifier, evidence=evidence, config=config, cache=cache

@@ -19,10 +19,10 @@ def report(
     config: o.Config = None,
 ) -> None:
     """Draw decisions or a trace as one page. A pool is decided first, with the options given."""
-    from .._files import write_whole
-    from .._pool import read_pool
-    from .._questions import with_gold
-    from .._report import render
+    from .._core.files import write_whole
+    from .._evaluation.pool import read_pool
+    from .._evaluation.questions import with_gold
+    from .._evaluation.report import render
 
     o.keep_inputs(output, file, gold, evidence, config, o.code_file(certifier))
     settings = o.settings(evidence=evidence, certifier=certifier, config=config)

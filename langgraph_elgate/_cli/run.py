@@ -29,10 +29,10 @@ def run(
     concurrency: o.Concurrency = 8,
 ) -> None:
     """Sample a live model over a file of questions. Stopped and started again, it goes on where it was."""
-    from .._questions import read_questions
-    from .._redact import without_keys
-    from .._sampling import Sampler
-    from .._stages.models import load_model, warn_if_greedy
+    from .._evaluation.questions import read_questions
+    from .._evaluation.sampling import Sampler
+    from .._models.calls import load_model, warn_if_greedy
+    from .._pipeline.redact import without_keys
 
     o.keep_inputs(output, questions, evidence)
     rows, settings = read_questions(questions), o.settings(evidence=evidence, n=n)

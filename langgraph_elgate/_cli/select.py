@@ -11,7 +11,7 @@ from . import options as o
 from .output import each_row, progress, say
 
 if TYPE_CHECKING:
-    from .._record import Decision
+    from .._core.record import Decision
 
 
 class Only(str, Enum):
@@ -41,7 +41,7 @@ def select(
     concurrency: o.Concurrency = 8,
 ) -> None:
     """Print one decision for each row of a pool. No model is called unless you name one."""
-    from .._pool import read_pool
+    from .._evaluation.pool import read_pool
 
     settings = o.settings(
         evidence=evidence, policy=policy, judge=judge, repair=repair, certifier=certifier, kind=kind, config=config

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from .._answers.question import Question
-from .._answers.spans import span_key
-from .._text import NAME, STOPWORDS
+from .._language.question import Question
+from .._language.spans import span_key
+from .._language.text import NAME, STOPWORDS
 from .search import Page, joined
 
 _PARAGRAPH = re.compile(r"(?:[^\n]+\n?)+")

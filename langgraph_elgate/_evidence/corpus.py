@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .._files import InputError, json_lines, lines
-from .._record import Passage
-from .._text import NAME, STOPWORDS, words
+from .._core.files import InputError, json_lines, lines
+from .._core.proof import Passage
+from .._language.text import NAME, STOPWORDS, words
 from .passages import as_passage, as_passages
 from .saved import is_saved, open_saved, save
 from .search import DEPTH, query_words

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from .._text import sentence_spans, terms
+from .._language.cues import SWITCHES
+from .._language.text import sentence_spans, terms
 
 _FIELD = re.compile(
     r"""(?P<q>["'])(?P<key>[^"'\n]{1,80})(?P=q)\s*:\s*(?P<value>"(?:[^"\\]|\\.)*"|'[^'\n]*'|[-\w.+]+)?"""
@@ -16,13 +17,8 @@ _QUOTE = re.compile("[\"']")
 _IS_RECORD = re.compile(r"""[\[{\s]+["'][^"'\n]+["']\s*:""")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[ntr]")
-_SWITCHES = {"true": True, "yes": True, "false": False, "no": False, "null": None, "none": None}
 # Scraped pages lose the space after a full stop.
 _RUN_ON = re.compile(r"(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]* [a-z])")
-NEGATION = re.compile(
-    r"\b(?:no|not(?! just| only)|never|none|cannot|without|lacks?|lacking|neither|nor|unavailable|avoid)\b|n['’]t\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass
@@ -64,8 +60,8 @@ def _entries(text: str) -> Iterator[tuple[str, re.Match[str]]]:
 def _fields(text: str) -> Iterator[Fact]:
     for key, match in _entries(text):
         value = match["value"] or ""
-        if key and (word := value.strip("\"'").lower()) in _SWITCHES:
-            yield Fact(key, *match.span(), switch=key, on=_SWITCHES[word])
+        if key and (word := value.strip("\"'").lower()) in SWITCHES:
+            yield Fact(key, *match.span(), switch=key, on=SWITCHES[word])
         elif len(value) < 200:
             yield Fact(_unescaped(f"{key}: {value}"), *match.span())
         else:

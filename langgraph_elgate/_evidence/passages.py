@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .._record import Passage
+from .._core.proof import Passage
 
 _TEXT_KEYS = ("text", "page_content", "content", "contents")
 

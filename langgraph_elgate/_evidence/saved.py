@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from .._files import InputError
-from .._record import Passage
+from .._core.files import InputError
+from .._core.proof import Passage
 
 INDEX_FORMAT = 1
 

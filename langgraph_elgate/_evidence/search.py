@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from .._answers.dates import as_moment, find_moment
-from .._answers.figures import Figure, figures, spelled
-from .._answers.spans import span_key
-from .._record import Passage
-from .._text import STOPWORDS, fold, occurrences, terms, word_spans, words
+from .._core.proof import Passage
+from .._language.dates import as_moment, find_moment
+from .._language.figures import Figure, figures, spelled
+from .._language.spans import span_key
+from .._language.text import STOPWORDS, fold, occurrences, terms, word_spans, words
 from .facts import Fact, facts_of
 
 DEPTH = 50

@@ -4,24 +4,16 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from .._answers.reply import json_object
-from .._messages import content_text, parts_of, text_of
-from .._record import Passage
-from .._text import STOPWORDS, sentence_spans, stem, terms, words
+from .._core.proof import Passage
+from .._language.cues import ECHO, NOTHING_FOUND, TOOL_ERROR
+from .._language.reply import json_object
+from .._language.text import STOPWORDS, sentence_spans, stem, terms, words
+from .._models.messages import content_text, parts_of, text_of
 from .passages import as_passage
 
 TOOL = "tool:"
 """Starts the source of a passage that a tool returned."""
 
-_ERROR = re.compile(r"\W*(?:(?:\w*Error|\w*Exception|error|ERROR|Failed)\s*[:(]|Error \w|Traceback\b)")
-_NOTHING = re.compile(
-    r"\b(?:no|0|zero) (?:\w+ )?(?:results?|match\w*|hits?|records?|documents?|entr\w+|data|information|such)\b"
-    r"|\b(?:not|nothing)(?: be| was)? found\b|\b(?:could not|couldn't|cannot|can't|unable to|did not|didn't) find\b",
-    re.IGNORECASE,
-)
-_ECHO = re.compile(
-    r"(?:\b(?:results? for|search\w*(?: for)?|query|q|input|term|matching|you asked(?: about)?)\W{1,5}|^\W{0,2})$", re.I
-)
 _FIRST_WORD = re.compile(r"\w+|\S")
 _GOES_ON = re.compile(r"\w|\.\d")
 _LONGEST_GUESS = 500
@@ -29,7 +21,7 @@ _LONGEST_GUESS = 500
 
 def _failed(message: Any) -> bool:
     text = text_of(message)
-    if message.status == "error" or _ERROR.match(text):
+    if message.status == "error" or TOOL_ERROR.match(text):
         return True
     record = json_object(text) if '"error' in text else None
     return bool(record and (record.get("error") or record.get("status") == "error"))
@@ -72,12 +64,12 @@ def _blanked(sentence: str, guesses: _Guesses, known: set[str], asked: set[str],
     if not (found := list(guesses.found_in(sentence, known))):
         return sentence
     shared = _distinct_terms(sentence) & asked
-    if shared and _NOTHING.search(sentence):
+    if shared and NOTHING_FOUND.search(sentence):
         shared = set()
     pieces, at = [], 0
     for start, end, guessed in found:
         before = sentence[max(0, start - 30) : start]
-        echoed = shared <= guessed or (_ECHO.search(before) and (before.strip() or sentence.startswith(":", end)))
+        echoed = shared <= guessed or (ECHO.search(before) and (before.strip() or sentence.startswith(":", end)))
         if echoed and end > at:
             pieces += [sentence[at:start], "·" * (end - max(start, at))]
             at = end

@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from .._answers.figures import rounded
+from .._language.figures import rounded
 from .limits import MAX_BITS, MAX_ROOT, Refused, bits, bounded
 
 if TYPE_CHECKING:

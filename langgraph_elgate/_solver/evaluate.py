@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from .._answers.figures import rounded
+from .._language.figures import rounded
 from .arithmetic import Number, apply, derived, function
 from .limits import MAX_NODES, MAX_UNKNOWNS, Refused, bounded
 from .parse import parse, program

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from langgraph_elgate import get_decision, select
-from langgraph_elgate._eval.calibrate import Setup, recommend
+from langgraph_elgate._evaluation.calibrate import Setup, recommend
 from tests.helpers import ASK, DATA, HARBOR, QUESTION, elgate, gated, read_lines, scripted, write_lines
 
 

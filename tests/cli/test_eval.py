@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from langgraph_elgate._eval.scoring import Choice, f1, is_right
-from langgraph_elgate._eval.stats import paired
-from langgraph_elgate._pool import as_row
+from langgraph_elgate._evaluation.pool import as_row
+from langgraph_elgate._evaluation.scoring import Choice, f1, is_right
+from langgraph_elgate._evaluation.stats import paired
 from tests.helpers import HARBOR, JARS, QUESTION, ROOT, elgate, read_lines, write_lines
 from tests.provider import pointed_at, provider
 

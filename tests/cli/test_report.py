@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from langgraph_elgate import select
-from langgraph_elgate._stages.certifiers import Named
-from tests import test_steps
+from langgraph_elgate._channels.certifier import Channels
+from tests.channels import test_steps
 from tests.helpers import HARBOR, QUESTION, elgate, write_lines
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")]
@@ -47,7 +47,7 @@ def test_claims_are_marked_and_steps_are_drawn_as_a_heat_map(opened):
         test_steps.QUESTION,
         [test_steps.WRONG],
         evidence=test_steps.EVIDENCE,
-        certifier=Named("channels", test_steps.CHAT),
+        certifier=Channels(test_steps.CHAT),
     )
     page = opened([prose.model_dump(), stepped.model_dump()])
     for summary in page.locator("summary").all():

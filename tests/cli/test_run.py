@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from langgraph_elgate._cli import app
-from langgraph_elgate._pool import read_pool
-from langgraph_elgate._questions import read_questions
+from langgraph_elgate._evaluation.pool import read_pool
+from langgraph_elgate._evaluation.questions import read_questions
 from tests.helpers import DATA, HARBOR, JARS, QUESTION, elgate, read_lines, write_lines
 from tests.provider import STALL, pointed_at, provider, wait_for
 

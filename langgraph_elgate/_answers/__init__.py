@@ -1,1 +1,0 @@
-"""Finds the short answer in a reply, and groups the answers that mean the same."""

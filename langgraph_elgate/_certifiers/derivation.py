@@ -1,0 +1,99 @@
+"""Checks that a derivation really computes its result from the question and the evidence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from .._core.proof import Certificate, Operand
+from .._evidence.search import Page
+from .._language.cues import IMPLIED_NUMBERS
+from .._language.figures import Figure, figures, plain
+from .._language.question import Question
+from .._solver import Refused, Solution, solve
+
+CONSTANTS = frozenset(
+    Fraction(text)
+    for text in """0 1 2 3 4 5 6 7 8 9 10 11 12 14 16 24 25 28 30 31 36 52 60 100 180 360 365 1000 1024 3600
+    5280 1e6 1e9 0.01 0.05 0.1 0.25 0.5 0.75 1.5 3.14""".split()
+)
+"""Numbers that need no source: small counts, and the ones in calendars, coins and units."""
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A derivation that passed. It is `complete` if it uses all the question's numbers, and all its own."""
+
+    solution: Solution
+    operands: list[Operand]
+    complete: bool
+
+    @property
+    def value(self) -> Fraction:
+        return self.solution.value
+
+    @property
+    def from_evidence(self) -> bool:
+        return any(operand.passage is not None for operand in self.operands)
+
+    def certificate(self) -> Certificate:
+        return Certificate(method="derivation", derivation=self.solution.source, operands=self.operands)
+
+
+def readings(figure: Figure) -> Iterator[Fraction]:
+    """The literals that a derivation may write for a figure: 20% as 20, 0.2, 1.2 or 0.8."""
+    yield abs(figure.value)
+    if figure.unit:
+        yield abs(figure.full)
+    if figure.unit == "%" or figure.places is None:
+        yield from (1 + abs(figure.full), 1 - abs(figure.full))
+    if figure.places is None:
+        yield from (Fraction(abs(figure.value.numerator)), Fraction(figure.value.denominator))
+
+
+def _source(value: Fraction, question: Question, pages: Sequence[Page]) -> Operand:
+    name = plain(value)
+    for figure in question.figures:
+        if value in readings(figure):
+            return Operand(value=name, source="question", quote=plain(figure.value) + (figure.unit or ""))
+    for word in question.words:
+        if word in IMPLIED_NUMBERS and value in (IMPLIED_NUMBERS[word], Fraction(1, IMPLIED_NUMBERS[word])):
+            return Operand(value=name, source="question", quote=word)
+    # Digits in a long passage match a small constant by chance, so those are not traced there.
+    if not (value in CONSTANTS and (value <= 2 or value == 100)):
+        for page in pages:
+            for figure in page.figures:
+                if value in readings(figure):
+                    return Operand(value=name, cell=page.cell(figure.start), **page.cite(figure.start, figure.end))
+    if value in CONSTANTS:
+        return Operand(value=name, source="constant")
+    # Cents as dollars, and a bare rate as a share.
+    if any(figure.value == value * 100 for figure in question.figures):
+        return Operand(value=name, source="question", quote=plain(value * 100))
+    raise Refused(f"{name} is in neither the question nor the evidence")
+
+
+def _depends_on(reply: str, solution: Solution, given: list[Fraction]) -> bool:
+    """`6 * 0 + 12` names a quantity and ignores it. Change the quantities, and see if the result moves."""
+    for factor in (Fraction(7, 3), Fraction(2, 11)):
+        swaps = {value: (value + 1) * factor * (rank + 1) for rank, value in enumerate(given)}
+        try:
+            if solve(reply, swaps).value != solution.value:
+                return True
+        except Refused:
+            return True
+    return False
+
+
+def check_derivation(reply: str, question: Question, pages: Sequence[Page]) -> Derived:
+    """Solve and check a derivation, or raise `Refused`."""
+    solution = solve(reply)
+    if not solution.computed:
+        raise Refused("it states a number and computes nothing")
+    values = sorted(solution.operands)
+    operands = [_source(value, question, pages) for value in values]
+    given = [value for value, operand in zip(values, operands, strict=True) if operand.source != "constant"]
+    if not given or not _depends_on(reply, solution, given):
+        raise Refused("its result does not depend on the question or the evidence")
+    wanted = [] if pages else [figure for figure in figures(question.text) if figure.value != 1]
+    skipped = any(solution.operands.isdisjoint([*readings(figure), figure.value / 100]) for figure in wanted)
+    return Derived(solution, operands, complete=not skipped and not solution.unused)

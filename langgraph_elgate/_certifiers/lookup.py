@@ -1,0 +1,57 @@
+"""Tells a number that was looked up from one that was computed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .._core.proof import Certificate
+from .._evidence.search import Page
+from .._language.figures import SCALES, Figure, same_figure
+from .._language.measures import in_other_units
+from .._language.question import Question
+from .._language.reply import visible
+
+_MOST_FIGURES = 300
+_LONGEST_RUN = 12
+
+
+def quoted(figure: Figure, pages: Sequence[Page]) -> Certificate | None:
+    """A table gives its scale once, as "in thousands", so a bare figure may carry any scale that its page names."""
+    for page in pages:
+        scales = [scale for scale in SCALES if scale in page.folded]
+        for found in page.figures:
+            forms = [found, *(replace(found, unit=scale) for scale in scales if not found.unit)]
+            if any(same_figure(figure, form) for form in forms):
+                return Certificate(method="quote", **page.cite(found.start, found.end))
+    return None
+
+
+def in_its_unit(proof: Certificate, reply: str, pages: Sequence[Page]) -> Certificate:
+    """A quoted 2 supports no reply that makes the evidence's 2 years 2 months."""
+    if proof.quote and (wrong := in_other_units(visible(reply) or "", "\n".join(page.text for page in pages))):
+        return Certificate(
+            support="unsupported", method="quote", note=f'The evidence has "{wrong[0]}" in another unit.'
+        )
+    return proof
+
+
+def is_computable(figure: Figure, question: Question, pages: Sequence[Page]) -> bool:
+    """Whether one step gives it: two figures combined, or a run of neighbours summed or averaged.
+
+    Among many figures this often holds by chance. So it shields a consensus, and never certifies one.
+    """
+    import numpy as np
+
+    given = [*question.figures, *(found for page in pages[:10] for found in page.figures)][:_MOST_FIGURES]
+    values = np.array([float(found.value) for found in given])
+    a, b = values[:, None], values[None, :]
+    with np.errstate(all="ignore"):
+        pairs = [a + b, a - b, a * b, a / b, (a + b) / 2, 100 * a / b, 100 * (a - b) / b, a * b / 100]
+    results = [result[~np.eye(len(values), dtype=bool)] for result in pairs]
+    for length in range(3, min(_LONGEST_RUN, len(values)) + 1):
+        # Rows and records repeat, so a column is every second, third or fourth figure.
+        for stride in range(1, 5):
+            if (width := (length - 1) * stride + 1) <= len(values):
+                sums = np.lib.stride_tricks.sliding_window_view(values, width)[:, ::stride].sum(1)
+                results += [sums, sums / length]
+    slack = 0.5001 * 10.0**-figure.places if figure.places else 1e-9
+    return bool((abs(abs(np.concatenate(results)) - abs(float(figure.value))) <= slack).any())

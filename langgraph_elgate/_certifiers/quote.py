@@ -1,0 +1,89 @@
+"""The certificate for a short answer: the evidence says it, in whole words, where the question leads."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from .._core.proof import Certificate, unchecked
+from .._core.standing import consensus_of
+from .._evidence.chain import Chain, subject
+from .._evidence.search import Page
+from .._language.cues import A_TIME, ONLY_A_DATE
+from .._language.figures import after_minus
+from .._language.question import Question
+from .._language.spans import span_key
+from .._language.text import STOPWORDS, contains, terms
+from .comparison import compare
+from .protocol import Inquiry, Rule
+from .respelling import respellings
+
+
+def _refused(note: str) -> Certificate:
+    return Certificate(support="unsupported", method="quote", note=note)
+
+
+def _places(answer: str, pages: Sequence[Page], consensus: bool) -> Iterator[tuple[Page, int, int, bool]]:
+    signed = after_minus(answer, 1)
+    for page in pages:
+        yield from (
+            (page, start, end, False) for start, end in page.find(answer) if after_minus(page.text, start) == signed
+        )
+    key = span_key(answer)
+    yield from ((page, 0, len(page.passage.title), True) for page in pages if contains(page.title_words, key))
+    if consensus:
+        yield from ((*place, False) for place in respellings(answer, pages))
+
+
+def _wrong_kind(answer: str, question: Question) -> bool:
+    """A date for "who" or "where", or a name for "when"."""
+    if question.words[:1] in (["who"], ["where"]):
+        return bool(ONLY_A_DATE.fullmatch(answer))
+    return question.wants_time and answer.istitle() and not A_TIME.search(answer)
+
+
+def _objection(answer: str, question: Question, consensus: bool) -> str | None:
+    """Why no quotation could support this answer."""
+    key = span_key(answer)
+    if not consensus and STOPWORDS.issuperset(key) and not answer.isupper():
+        return "Such common words are in any passage."
+    if question.is_choice:
+        return None
+    if len(key) > 1 and contains(question.words, key) if consensus else set() < set(terms(answer)) <= question.terms:
+        return "It only repeats the question."
+    return "It is not the kind of answer that the question asks for." if _wrong_kind(answer, question) else None
+
+
+def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
+    if answer in ("yes", "no"):
+        return Certificate(support="unchecked", method="none")
+    if note := _objection(answer, chain.question, consensus):
+        return _refused(note)
+    for page, start, end, in_title in _places(answer, chain.pages, consensus):
+        if consensus or chain.reaches(page, start):
+            title: dict[str, Any] = (
+                {"start": 0, "end": end, "quote": page.passage.title, "in_title": True} if in_title else {}
+            )
+            return Certificate(method="quote", **page.cite(start - after_minus(page.text, start), end) | title)
+        note = "The evidence has it only in passages that the question does not lead to."
+    return _refused(note or "The evidence does not contain it.")
+
+
+def certify_spans(answers: Sequence[str], question: Question, pages: Sequence[Page]) -> list[Certificate]:
+    """The consensus comes first. More is asked of a challenger, since a right consensus is often a retrieval miss."""
+    if question.options and any(re.fullmatch(r"[A-J](?:, [A-J])+", answer) for answer in answers):
+        # Evidence that names one option says nothing against choosing several.
+        return [Certificate(support="unchecked", method="none") for _ in answers]
+    chain, answers = Chain(question, pages), [question.options.get(answer, answer) for answer in answers]
+    compared = {subject(title): proof for title, proof in compare(chain).items()}
+    if subject(answers[0]) in compared:
+        return [compared.get(subject(answer)) or _refused("It is neither of the two.") for answer in answers]
+    return [compared.get(subject(answer)) or _quoted(answer, chain, not at) for at, answer in enumerate(answers)]
+
+
+def _check(turn: Inquiry) -> list[Certificate]:
+    if not turn.pages or consensus_of(turn.record).answer in ("yes", "no"):
+        return [unchecked() for _ in turn.record.candidates]
+    return certify_spans([c.answer or "" for c in turn.record.candidates], turn.question, turn.pages)
+
+
+QUOTE = Rule(_check)

@@ -1,0 +1,128 @@
+"""The parts of a decision: evidence, samples, candidates and their certificates."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Support = Literal["supported", "unsupported", "unchecked"]
+
+
+class Passage(BaseModel):
+    """A piece of evidence. `offset` is where `text` starts in its source, in characters.
+
+    A `private` passage, such as a tool's artifact, may certify, but reaches no prompt, reply or message metadata.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    text: str
+    source: str = ""
+    title: str = ""
+    offset: int = 0
+    private: bool = False
+
+
+class Citation(BaseModel):
+    """A place in the evidence: `quote` is `start:end` of the source's original text, or title."""
+
+    source: str | None = None
+    passage: int | None = None
+    start: int | None = None
+    end: int | None = None
+    quote: str | None = None
+    in_title: bool = False
+
+
+class Operand(Citation):
+    """A number that a derivation used. Its source is a passage, `question` or `constant`.
+
+    In a table, `cell` names its row and column.
+    """
+
+    value: str
+    cell: str | None = None
+
+
+class Claim(Citation):
+    """One statement of a prose reply, at `reply_start:reply_end`, and the passage behind it."""
+
+    text: str
+    reply_start: int
+    reply_end: int
+    supported: bool
+    missing: list[str] = []
+
+
+class Step(BaseModel):
+    """One step of a reply. Its other fields are the scores that a certifier gave it, from 0 to 1, or `None`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    text: str
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        return self.model_extra or {}
+
+
+class Certificate(Citation):
+    """The result of checking an answer. Supported does not mean true: evidence can be wrong."""
+
+    support: Support = "supported"
+    method: str = "custom"
+    note: str | None = None
+    derivation: str | None = None
+    operands: list[Operand] = []
+    claims: list[Claim] = []
+    steps: list[Step] = []
+    strength: float | None = None
+
+
+class Sample(BaseModel):
+    """One reply. `note` says why it had no vote."""
+
+    text: str | None = None
+    answer: str | None = None
+    note: str | None = None
+
+
+class Derivation(BaseModel):
+    """What a repair call wrote. `note` says why it did not count."""
+
+    text: str | None = None
+    answer: str | None = None
+    note: str | None = None
+
+
+class Candidate(BaseModel):
+    """A distinct answer. `text` is the reply that stands for it; a repair has no `samples`."""
+
+    answer: str | None = None
+    unit: str | None = None
+    text: str | None = None
+    votes: int = 0
+    samples: list[int] = []
+    derivations: list[int] = []
+    consensus: bool = False
+    score: float | None = None
+    proof: Certificate | None = None
+
+    @property
+    def support(self) -> Support:
+        return self.proof.support if self.proof else "unchecked"
+
+    @property
+    def certified(self) -> bool:
+        return self.support == "supported"
+
+
+class Failure(BaseModel):
+    """A call that failed. The turn went on without it."""
+
+    stage: str
+    message: str
+
+
+def unchecked(note: str | None = None) -> Certificate:
+    """Make the proof of an answer that could not be checked."""
+    return Certificate(support="unchecked", method="none", note=note)

@@ -1,0 +1,149 @@
+"""The record of a decision. Stored, it is plain JSON; `docs/formats.md` gives the format."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, field_validator
+
+from .._version import __version__
+from .describe import candidate_lines, label, printable, shorten
+from .policy import PolicyName
+from .proof import Candidate, Certificate, Derivation, Failure, Passage, Sample, Support
+
+FORMAT = 1
+TRACE_FORMAT = 1
+DECISION_RUN = "decision"
+"""The name of the run that holds a decision in a trace."""
+
+Limit = Literal["deadline", "calls", "tokens"]
+Outcome = Literal["kept", "override", "repair", "abstain", "skipped"]
+
+
+class Decision(BaseModel):
+    """What won, what it beat, and the proof. Print it to read it."""
+
+    format: int = FORMAT
+    version: str = __version__
+    question: str = ""
+    answer: str | None = None
+    unit: str | None = None
+    text: str = ""
+    winner: int | None = None
+    outcome: Outcome = "skipped"
+    support: Support = "unchecked"
+    certified: bool = False
+    confidence: float | None = None
+    consensus: str | None = None
+    reason: str = ""
+    proof: Certificate | None = None
+    kind: str | None = None
+    policy: PolicyName = "default"
+    samples: list[Sample] = []
+    candidates: list[Candidate] = []
+    derivations: list[Derivation] = []
+    passages: list[Passage] = []
+    judge: str | None = None
+    verdict: str | None = None
+    n: int | None = None
+    shadow: bool = False
+    by_person: bool = False
+    limit: Limit | None = None
+    calls: dict[str, int] = Field(default_factory=lambda: {"sample": 0, "judge": 0, "repair": 0})
+    tokens: dict[str, int] = Field(default_factory=lambda: {"input": 0, "output": 0, "total": 0})
+    seconds: dict[str, float] = {}
+    errors: list[Failure] = []
+
+    @field_validator("format")
+    @classmethod
+    def _known_format(cls, value: int) -> int:
+        if value > FORMAT:
+            raise ValueError(f"this decision has format {value}; upgrade langgraph-elgate to read it")
+        return value
+
+    def __str__(self) -> str:
+        lines = [f"Answer: {headline(self)}", self.reason, *candidate_lines(self.candidates)]
+        lines += [f"  sample {i} had no vote: {s.note}" for i, s in enumerate(self.samples) if s.note]
+        lines += [f"  derivation {i} did not count: {d.note}" for i, d in enumerate(self.derivations) if d.note]
+        lines += [f"  {error.stage} failed: {shorten(error.message, 200)}" for error in self.errors]
+        calls = ", ".join(f"{count} {role}" for role, count in self.calls.items())
+        lines.append(f"Calls: {calls}. Tokens: {self.tokens['total']}.")
+        if self.certified:
+            lines.append("Supported means backed by the evidence or a derivation, not proven true.")
+        return printable("\n".join(lines))
+
+
+def headline(decision: Decision) -> str:
+    """Give the answer, the outcome and the support in one line."""
+    shown = Candidate(answer=decision.answer, unit=decision.unit)
+    answer = shorten(decision.text, 100) if decision.answer is None else label(shown)
+    return f"{answer}  [{decision.outcome}, {decision.support}{', in shadow' if decision.shadow else ''}]"
+
+
+def _without(part: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in part.items() if key not in keys}
+
+
+def _public_proof(proof: dict[str, Any] | None, private: set[int]) -> dict[str, Any] | None:
+    """A stored proof that names the tool behind a private passage, and gives nothing of the passage itself."""
+
+    def public(citation: dict[str, Any]) -> dict[str, Any]:
+        if citation.get("passage") not in private:
+            return citation
+        hidden = {key: "" if key == "value" else None for key in ("quote", "cell", "value", "note") if key in citation}
+        return citation | hidden | {"source": (citation["source"] or "").partition("/")[0]}
+
+    if not proof or not private:
+        return proof
+    claims = [
+        public(claim) | {"missing": [word for word in claim["missing"] if word.lower() in claim["text"].lower()]}
+        for claim in proof["claims"]
+    ]
+    note = {"note": None} if any(operand["passage"] in private for operand in proof["operands"]) else {}
+    return public(proof) | {"claims": claims, "operands": list(map(public, proof["operands"]))} | note
+
+
+def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
+    """Shorten a stored decision for a message, which clients see: no losing text, and no passages."""
+    private = {index for index, passage in enumerate(stored["passages"]) if passage.get("private")}
+
+    def candidate(whole: dict[str, Any]) -> dict[str, Any]:
+        proof = _public_proof(whole["proof"], private)
+        return _without(whole, "text") | {"proof": proof and _without(proof, "claims", "derivation", "steps")}
+
+    return {
+        **_without(stored, "passages", "verdict"),
+        "proof": _public_proof(stored["proof"], private),
+        "samples": [_without(sample, "text") for sample in stored["samples"]],
+        "derivations": [_without(derivation, "text") for derivation in stored["derivations"]],
+        "candidates": list(map(candidate, stored["candidates"])),
+    }
+
+
+def _part(source: Any, key: str) -> Any:
+    return source.get(key) if isinstance(source, Mapping) else getattr(source, key, None)
+
+
+def _stamp_of(message: Any) -> Any:
+    return _part(_part(message, "response_metadata"), "elgate")
+
+
+def get_decision(source: Any) -> Decision | None:
+    """Read the decision from a graph's state or from a message. `None` if the gate did not run in this turn.
+
+    A state's `elgate` key has the whole record. A state without that key, or a message,
+    gives the shorter one that clients see.
+    """
+    if not isinstance(source, Mapping) and not hasattr(source, "response_metadata"):
+        source = getattr(source, "value", source)
+    stored, messages = _part(source, "elgate") or _stamp_of(source), _part(source, "messages") or ()
+    this_turn = True
+    for message in reversed(messages):
+        this_turn &= _part(message, "type") != "human"
+        if stamp := _stamp_of(message):
+            if this_turn:
+                stored = stored or stamp
+            elif stored and stamp.get("seconds") == _part(stored, "seconds"):
+                # The state keeps its last decision when other middleware ends a turn before the gate.
+                stored = None
+            break
+    return Decision.model_validate(stored) if stored else None

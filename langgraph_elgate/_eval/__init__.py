@@ -1,1 +1,0 @@
-"""Scores selectors against gold answers. Nothing outside this package reads them."""

@@ -1,0 +1,1 @@
+"""Pools, sampling, scoring, calibration and the report. Nothing outside this folder reads a gold answer."""

@@ -1,0 +1,68 @@
+"""The selectors that need nothing but the samples, read off a decision."""
+
+from collections import Counter
+
+from .._core.record import Decision
+from .._core.standing import consensus_of
+from .._kinds import KINDS
+from .._kinds.kind import Kind
+from .._kinds.span import SPAN
+from .._language.question import Question
+from .._language.text import likeness
+from .pool import Row
+from .scoring import Choice, is_right, normal
+
+
+def read_choices(record: Decision) -> list[Choice]:
+    """Each sample's answer as the gate reads it."""
+    units = {c.samples[0]: c.unit for c in record.candidates if c.samples}
+    return [Choice(sample.answer, i, units.get(i)) for i, sample in enumerate(record.samples)]
+
+
+def _kind(record: Decision) -> Kind:
+    return KINDS.get(record.kind or "", SPAN)
+
+
+def _is_computed(record: Decision) -> bool:
+    return _kind(record).is_computed and bool(
+        not record.passages or record.derivations or Question(record.question).wants_computation
+    )
+
+
+def plain_choices(record: Decision) -> list[Choice]:
+    """Each sample as a plain vote takes it: a computed number by its value, and anything else by its whole text."""
+    if _is_computed(record):
+        return read_choices(record)
+    return [Choice((sample.text or "").rpartition("</think>")[2].strip(), i) for i, sample in enumerate(record.samples)]
+
+
+def _most_typical(choices: list[Choice]) -> Choice:
+    alike = likeness([choice.answer or "" for choice in choices])
+    return choices[alike.index(max(alike))]
+
+
+def majority(choices: list[Choice], record: Decision) -> Choice:
+    """Ties go to the earliest. Prose never repeats, so there the reply most like the others stands in."""
+    if _kind(record).has_claims:
+        return _most_typical(choices)
+    computed = _is_computed(record)
+    keys = [c.answer if computed else normal(c.answer or "") for c in choices]
+    votes = Counter(filter(None, keys))
+    return choices[keys.index(votes.most_common(1)[0][0])] if votes else choices[0]
+
+
+def baselines(record: Decision, row: Row) -> dict[str, Choice]:
+    plain = plain_choices(record)
+    chosen = {"first": plain[0], "majority": majority(plain, record)}
+    if not row.gold:
+        said = [choice for choice in plain if choice.answer] or plain
+        chosen |= {"typical": _most_typical(plain), "shortest": min(said, key=lambda c: len(c.answer or ""))}
+    chosen["consensus"] = Choice.of(consensus_of(record) if record.candidates else record)
+    chosen["oracle"] = next((c for c in [*read_choices(record), *plain] if is_right(c, row)), plain[0])
+    return chosen
+
+
+def joint_vote(record: Decision) -> Choice:
+    """Samples and derivations with one vote each."""
+    votes = Counter(filter(None, [s.answer for s in record.samples] + [d.answer for d in record.derivations]))
+    return Choice(votes.most_common(1)[0][0] if votes else None, None)

@@ -1,0 +1,164 @@
+"""Pools: questions with recorded replies, one JSON object on each line. Logged decisions serve as one too."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from .._core.files import InputError, json_lines, refuse_line
+from .._core.proof import Passage
+from .._core.record import DECISION_RUN, TRACE_FORMAT, Decision
+from .._evidence.passages import as_passages
+from .._kinds import KINDS
+from .._models.calls import Reply, recorded_reply
+from .._pipeline.select import turn_in_hand
+from .._pipeline.settings import Settings
+from .._pipeline.stages import conclude, run_stages
+from .._pipeline.turn import Turn
+
+POOL_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Row:
+    """`gold` and `correct` are for scoring. No selector sees them."""
+
+    id: Any
+    question: str
+    replies: list[Reply]
+    documents: list[Passage]
+    derivations: list[Reply]
+    gold: list[str]
+    correct: list[bool | None]
+    logged: Decision | None = None
+
+    @property
+    def labelled(self) -> bool:
+        return bool(self.gold) or any(label is not None for label in self.correct)
+
+    def only(self, order: list[int]) -> "Row":
+        """The row with just these samples, in this order."""
+        return replace(self, replies=[self.replies[i] for i in order], correct=[self.correct[i] for i in order])
+
+    def prepare(self, settings: Settings) -> Turn:
+        """Evidence in the settings replaces the row's own. A logged turn keeps its kind and its passages' order."""
+        documents = self.documents if settings.evidence is None else []
+        if self.logged and not settings.kind:
+            settings = settings.but(kind=KINDS.get(self.logged.kind or ""))
+        turn = turn_in_hand(settings, self.question, self.replies, self.derivations, documents)
+        turn.record.passages = list(documents) if self.logged else []
+        return run_stages(turn, through="certify")
+
+    def decide(self, settings: Settings) -> Decision:
+        if self.logged and self.logged.outcome == "skipped":
+            return self.logged
+        return conclude(self.prepare(settings))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _reply(item: Any, key: str) -> Reply:
+    item = item if isinstance(item, dict) else {"text": item}
+    if "text" not in item:
+        raise ValueError(f"each object in `{key}` needs a `text`")
+    if isinstance(item["text"], dict | list):
+        raise ValueError(f"a text in `{key}` must be a string, not a {type(item['text']).__name__}")
+    return recorded_reply(item)
+
+
+def _replies(items: Any, key: str) -> list[Reply]:
+    if not isinstance(items, list | None):
+        raise ValueError(f"`{key}` must be a list")
+    return [_reply(item, key) for item in items or ()]
+
+
+def _label(item: Any) -> bool | None:
+    value = item.get("correct") if isinstance(item, dict) else None
+    labels = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "none": None, "": None}
+    if (word := str(value).strip().lower()) not in labels:
+        raise ValueError(f"`correct` must be true or false, not {value!r}")
+    return labels[word]
+
+
+def _gold(value: Any) -> list[str]:
+    answers = [("yes" if a else "no") if isinstance(a, bool) else a for a in _listed(value) if a is not None]
+    return [text for answer in answers if (text := str(answer).strip())]
+
+
+def _logged_row(data: dict[str, Any], name: Any) -> Row:
+    """A decision's `answer` is what it chose, so gold goes under `gold`, or under `answer` as a list."""
+    gold = data.get("gold")
+    if isinstance(data.get("answer"), list):
+        gold, data = data["answer"], {**data, "answer": None}
+    try:
+        logged = Decision.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(f"the decision's `{'.'.join(map(str, first['loc']))}` is wrong: {first['msg']}") from None
+    if not any("text" in sample for sample in data["samples"]):
+        raise ValueError("this is the short decision from a message; log the `elgate` state key, or use JsonlTracer")
+    replies, derivations = (
+        _replies([d.model_dump() for d in part], "") for part in (logged.samples, logged.derivations)
+    )
+    labels = list(map(_label, data["samples"]))
+    return Row(name, logged.question, replies, logged.passages, derivations, _gold(gold), labels, logged)
+
+
+def as_row(data: dict[str, Any], place: Any, *, needs_replies: bool = True) -> Row:
+    name = place if data.get("id") in (None, "") else data["id"]
+    if "outcome" in data and "samples" in data:
+        return _logged_row(data, name)
+    if isinstance(version := data.get("format"), int) and version > POOL_FORMAT:
+        raise ValueError(f"this row has format {version}; upgrade langgraph-elgate to read it")
+    question = data.get("question")
+    if not isinstance(question, str) or not question.strip():
+        raise ValueError("it needs a `question` that is a non-empty string")
+    replies = _replies(data.get("candidates"), "candidates")
+    if needs_replies and not replies:
+        raise ValueError("it needs `candidates`, a list of at least one reply")
+    return Row(
+        id=name,
+        question=question,
+        replies=replies,
+        documents=as_passages(_listed(data.get("documents"))),
+        derivations=_replies(data.get("derivations"), "derivations"),
+        gold=_gold(data.get("gold", data.get("answer"))),
+        correct=list(map(_label, data.get("candidates") or ())),
+    )
+
+
+def _from_run(run: dict[str, Any]) -> dict[str, Any] | None:
+    if (version := (run.get("extra") or {}).get("elgate_format", 1)) > TRACE_FORMAT:
+        raise ValueError(f"this trace has format {version}; upgrade langgraph-elgate to read it")
+    decision = (run.get("outputs") or {}).get("decision") if run.get("name") == DECISION_RUN else None
+    return {"id": run.get("id"), "gold": run.get("gold"), **decision} if isinstance(decision, dict) else None
+
+
+def _is_trace(path: Path) -> bool:
+    return "dotted_order" in next(json_lines(path, lambda problem: None), (0, {}))[1]
+
+
+def read_pool(path: Path) -> Iterator[Row]:
+    """Rows one at a time, from a pool, decisions or a trace. A row with no `id` gets its place, from 1."""
+
+    def bad_line(problem: str) -> None:
+        if not (path.is_file() and _is_trace(path)):
+            refuse_line(problem)
+        warnings.warn(f"{problem}. A writer was probably killed there; the line is left out.", stacklevel=1)
+
+    count = 0
+    for line, data in json_lines(path, bad_line):
+        try:
+            if (found := _from_run(data) if "dotted_order" in data else data) is None:
+                continue
+            row = as_row(found, count := count + 1)
+        except (ValueError, TypeError, AttributeError) as error:
+            raise InputError(f"{path}:{line}: {error}.") from None
+        yield row
+    if not count:
+        raise InputError(f"{path} holds no rows. It needs a question or a decision on each line, as a JSON object.")

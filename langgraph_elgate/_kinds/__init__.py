@@ -1,0 +1,24 @@
+"""The kinds of reply. Each has a file, and a place in `KINDS`."""
+
+from collections.abc import Sequence
+
+from .._certifiers.protocol import Inquiry
+from .._language.reading import Unwrapped
+from .._models.calls import Reply
+from .kind import Kind
+from .number import NUMBER
+from .prose import PROSE
+from .span import SPAN
+from .text import unwrapped
+from .usual import usual_kind
+from .yes_no import YES_NO
+
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (NUMBER, SPAN, YES_NO, PROSE)}
+
+
+def recognise(turn: Inquiry, replies: Sequence[Reply | None]) -> Kind:
+    """Return the first kind that knows the turn as its own, or else the kind of text that most replies are."""
+    if known := next((kind for kind in KINDS.values() if kind.recognises(turn)), None):
+        return known
+    opened = [unwrapped(turn, reply) for reply in replies]
+    return usual_kind([reply for reply in opened if isinstance(reply, Unwrapped)], turn.question, turn.has_evidence)

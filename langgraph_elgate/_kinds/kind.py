@@ -1,0 +1,89 @@
+"""What a kind of reply is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from .._certifiers.derivation import Derived
+from .._certifiers.protocol import Certifier, Inquiry
+from .._core.policy import Policy
+from .._core.proof import Derivation
+from .._core.record import Decision
+from .._core.standing import consensus_of, rivals
+from .._language.votes import Answer, Group, group_answers
+from .._models.calls import Reply, text_reply
+from .._models.prompts import Material
+
+_LEAD, _UNSURE_LEAD = 2, 3
+"""The lead at which to stop sampling. A consensus needs the longer one if it has a rival and no certificate."""
+
+
+class Repair(NamedTuple):
+    """A call to the repair model: a prompt's name, and what it is shown besides the question and the evidence."""
+
+    prompt: str
+    material: Material = MappingProxyType({})
+
+
+class Kind(ABC):
+    """How one kind of reply is read and grouped, certified and repaired, and when to stop sampling it.
+
+    A new kind sets `name` and `certifier`, and writes `read`. The rest has defaults.
+    """
+
+    name: str
+    certifier: Certifier
+    has_claims = False
+    """A reply is a run of claims, and has no short answer."""
+    is_computed = False
+    """An answer is a figure, which a derivation can give."""
+    is_quoted = False
+    """An answer is a few words that the evidence may hold."""
+    can_be_written = True
+    """The gate may write the reply itself, as it does when a repair wins."""
+
+    def recognises(self, turn: Inquiry) -> bool:
+        """Say whether the turn's replies are of this kind, when the user has named none."""
+        return False
+
+    @abstractmethod
+    def read(self, turn: Inquiry, replies: Sequence[Reply | None]) -> list[Answer | str]:
+        """Give each reply's answer, or why it has no vote. A reply that failed, or has no vote already, is `None`."""
+
+    def group(self, turn: Inquiry, readings: list[Answer | str]) -> list[Group]:
+        """Group the answers that agree. The consensus comes first, and ties go to the earliest sample."""
+        return group_answers(readings)
+
+    def certifier_under(self, policy: Policy) -> Certifier:
+        """Return the certifier to use when the user has set none."""
+        return self.certifier
+
+    def mend(self, turn: Inquiry) -> list[str]:
+        """Write the repairs that need no model."""
+        return []
+
+    def repair(self, turn: Inquiry) -> Repair | None:
+        """Name the repair call to make now, when no answer is certified."""
+        return None
+
+    def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:
+        """Give a repair's answer and any checked arithmetic behind it, or else note why it does not count."""
+        if derivation.note:
+            return None, None
+        [reading] = self.read(turn, [text_reply(derivation.text or "")])
+        derivation.note = reading if isinstance(reading, str) else None
+        return None if isinstance(reading, str) else reading, None
+
+    def still_wanted(self, turn: Inquiry, left: int) -> int:
+        """Return the fewest further samples that could settle the turn. A certificate settles it sooner than a vote."""
+        consensus, others = consensus_of(turn.record), rivals(turn.record)
+        lead = consensus.votes - max((other.votes for other in others), default=0)
+        if consensus.support == "unsupported":
+            # Any one sample could bring a certificate, so votes alone never settle this.
+            return 0 if any(other.certified and other.votes >= 2 for other in others) else 2
+        return 0 if lead > left else max(0, (_UNSURE_LEAD if others and not consensus.certified else _LEAD) - lead)
+
+    def leaves_prose_unchecked(self, record: Decision) -> bool:
+        """Say whether the winning reply may make claims that its answer's certificate does not cover."""
+        return False

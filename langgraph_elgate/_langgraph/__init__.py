@@ -1,0 +1,1 @@
+"""The ways in from LangGraph: the graph, the middleware and the tracer."""

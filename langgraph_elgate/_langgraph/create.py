@@ -1,0 +1,46 @@
+"""Builds the gate as a compiled graph."""
+
+from importlib import import_module
+from itertools import pairwise
+from typing import Any
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Checkpointer
+from typing_extensions import Unpack
+
+from .._models.calls import load_model, warn_if_greedy
+from .._pipeline.settings import Options, Settings
+from .._pipeline.stages import STAGES
+from .nodes import Node
+from .state import Output, schemas
+
+
+def build(settings: Settings, model: Any, output: Any, checkpointer: Checkpointer = None) -> CompiledStateGraph[Any]:
+    # Loaded now, so that the first turn does not stall an event loop.
+    import_module("rank_bm25")
+    given, whole = schemas(settings.evidence_key if model is not None else None)
+    builder = StateGraph(whole, input_schema=given, output_schema=output)
+    for name in STAGES:
+        builder.add_node(name, Node(name, settings, model))
+    for before, after in pairwise([START, *STAGES, END]):
+        builder.add_edge(before, after)
+    graph = builder.compile(checkpointer, name="elgate")
+    # Otherwise the working keys, samples included, appear in `stream` and `get_state`.
+    graph.stream_channels = list(output.__annotations__)
+    return graph
+
+
+def create_elgate(
+    model: Any, *, checkpointer: Checkpointer = None, **options: Unpack[Options]
+) -> CompiledStateGraph[Any]:
+    """Build a graph that samples `model`, and adds the winner to `messages` and the decision to `elgate`.
+
+    `model` is a chat model, a runnable from messages to a message, or a "provider:name" string.
+    The graph works alone, or as a node in any graph that has `messages`. A failed call is recorded
+    and the rest decide; if every sample fails, the model's own error is raised.
+    `docs/reference.md` lists the options.
+    """
+    settings, model = Settings.of(options), load_model(model, "model")
+    warn_if_greedy(model, settings.n)
+    return build(settings, model, Output, checkpointer)

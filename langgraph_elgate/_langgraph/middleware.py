@@ -1,0 +1,202 @@
+"""The gate as middleware for `create_agent`."""
+
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from langchain_core.messages import message_to_dict, messages_from_dict
+from langchain_core.runnables import ensure_config
+from langgraph.types import Command
+from typing_extensions import NotRequired, Unpack
+
+from .._core.case import Case
+from .._core.jobs import Job, Stage, adrive, drive
+from .._evidence.conversation import question_of
+from .._models.calls import Reply, as_reply, call_config, distinct, has_hosted_tools, keeps_conversation, warn_if_greedy
+from .._models.messages import BLOCKED, ERROR, PROVIDER_ACTION
+from .._pipeline.gate import pass_through
+from .._pipeline.sample import no_reply
+from .._pipeline.settings import Options, Settings
+from .._pipeline.shown import as_shown
+from .._pipeline.turn import Turn
+from .attempts import reusing_failed_attempts
+from .audit import share_redaction, store
+from .create import build
+from .deliver import deliver, stamp
+from .host import HOST, Host
+from .nodes import current
+from .per_run import begin_record
+from .state import HostedOutput
+
+try:
+    from langchain.agents.middleware import (
+        AgentMiddleware,
+        AgentState,
+        ExtendedModelResponse,
+        ModelRequest,
+        ModelResponse,
+        hook_config,
+    )
+
+    from .structured import parsed_again, voting_text
+except ImportError:
+    raise ImportError("ELGateMiddleware needs LangChain: install langgraph-elgate's `agents` extra") from None
+
+_RETRIES_SPENT = "Model call failed after "
+_Responses = dict[int | None, ModelResponse[Any]]
+
+
+class _State(AgentState[Any]):
+    elgate: NotRequired[dict[str, Any]]
+
+
+@hook_config(can_jump_to=["end"])
+def _end_if_withheld(self: Any, state: Any, runtime: Any) -> dict[str, Any] | None:
+    decision = state["messages"][-1].response_metadata.get("elgate")
+    withheld = decision and decision["winner"] is None and not decision["shadow"]
+    return {"jump_to": "end"} if withheld and state.get("structured_response", True) is None else None
+
+
+def _able_to_end(middleware: type) -> type:
+    """Add a hook that ends the run when a structured response is withheld, or the agent would ask again for ever.
+
+    A hook is a step in the agent's graph, and counts towards its recursion limit. So a gate that never withholds
+    goes without.
+    """
+    hook = {} if middleware.after_model is not AgentMiddleware.after_model else {"after_model": _end_if_withheld}  # type: ignore[attr-defined]
+    return type(middleware.__name__, (middleware,), hook)
+
+
+class ELGateMiddleware(AgentMiddleware[_State, Any]):
+    """Samples an agent's final answer, and gates it against what the tools returned.
+
+    List it last, so that other middleware runs once for the turn and not once for each sample.
+    It takes the options of `create_elgate`, and two more. `field` names the part of a structured
+    response to vote on. `skip` is `f(case)`: a turn for which it is true passes through, and streams.
+    """
+
+    state_schema = _State
+
+    def __init__(
+        self, *, field: str | None = None, skip: Callable[[Case], bool] | None = None, **options: Unpack[Options]
+    ) -> None:
+        if skip is not None and not callable(skip):
+            raise TypeError(f"skip must be a function f(case), not {skip!r}")
+        self._settings, self._field, self._skip = Settings.of(options), field, skip
+        self._graph = build(self._settings, None, HostedOutput)
+        if self._settings.on_uncertified != "keep" or self._settings.min_confidence:
+            self.__class__ = _able_to_end(type(self))
+
+    def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], ModelResponse[Any]]) -> Any:
+        config, responses = ensure_config(), _Responses()
+        if turn := self._exempt(request, config):
+            asked = request.override(messages=as_shown(request.messages))
+            return drive(self._passed(turn, Job("sample", lambda: handler(asked)), config))
+        with reusing_failed_attempts(config):
+            state = self._graph.invoke({"messages": []}, self._hosting(request, handler, config, responses))
+        return drive(self._respond(request, state, config, responses))
+
+    async def awrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[Any], Awaitable[ModelResponse[Any]]]
+    ) -> Any:
+        config, responses = ensure_config(), _Responses()
+        if "checkpoint_ns" not in config["configurable"] and sys.version_info < (3, 11):
+            # Going on would ignore the run's judge and shadow mode, and leave its trace unredacted.
+            raise RuntimeError(
+                "Async ELGateMiddleware needs Python 3.11 or later: on 3.10, LangChain does not pass it the run's "
+                "config. Upgrade Python, call the agent with `invoke` or `stream`, or use `create_elgate` as a node."
+            )
+        if turn := self._exempt(request, config):
+            call = partial(handler, request.override(messages=as_shown(request.messages)))
+            return await adrive(self._passed(turn, Job("sample", call, call), config))
+        with reusing_failed_attempts(config):
+            state = await self._graph.ainvoke({"messages": []}, self._hosting(request, handler, config, responses))
+        return await adrive(self._respond(request, state, config, responses))
+
+    def _exempt(self, request: ModelRequest[Any], config: Any) -> Turn | None:
+        """The turn, if it passes through: small talk, or one for which `skip` is true or fails."""
+        share_redaction(self._settings, config)
+        question = question_of(request.messages)
+        record = begin_record(self._settings, question.text, config["configurable"], request.runtime.context)
+        turn = Turn(self._settings, record, question)
+        with turn.guarded("skip"):
+            if not (question.is_small_talk or (self._skip and self._skip(Case(question.text, (), request.messages)))):
+                return None
+        return turn
+
+    def _passed(self, turn: Turn, call: Job, config: Any) -> Stage[Any]:
+        began = time.monotonic()
+        turn.deadline = self._settings.timeout and began + self._settings.timeout
+        [response] = yield from turn.run([call])
+        if isinstance(response, BaseException):
+            raise no_reply(turn, [response])
+        turn.add(reply := as_reply(response.result[0]))
+        turn.count("sample", reply)
+        turn.record.seconds = {"total": round(time.monotonic() - began, 6)}
+        pass_through(turn)
+        stored = yield from store(turn.record, self._settings, config)
+        stamp(response.result[0], stored)
+        return ExtendedModelResponse(response, Command(update={"elgate": stored}))
+
+    def _as_reply(self, response: ModelResponse[Any], response_format: Any) -> Reply:
+        message: Any = response.result[0]
+        reply = as_reply(message)
+        reply["messages"] += map(message_to_dict, response.result[1:])
+        if (structured := response.structured_response) is not None:
+            reply["structured"], reply["text"] = True, voting_text(structured, message, response_format, self._field)
+            reply["note"] = None if reply["note"] not in (BLOCKED, PROVIDER_ACTION) else reply["note"]
+        elif reply["text"].startswith(_RETRIES_SPENT):
+            # ModelRetryMiddleware, listed after the gate, turns failures into replies that would agree.
+            reply["note"] = ERROR
+        return reply
+
+    def _hosting(
+        self, request: ModelRequest[Any], handler: Callable[[Any], Any], config: Any, responses: _Responses
+    ) -> Any:
+        def draw(inner: dict[str, Any], prompt: list[Any], index: int) -> Job:
+            asked = request.override(messages=distinct(prompt, request.model, index))
+
+            def keep(response: ModelResponse[Any]) -> Reply:
+                responses[index] = response
+                return self._as_reply(response, request.response_format) | {"index": index}
+
+            def run() -> Reply:
+                with current(call_config("sample", inner)):
+                    return keep(handler(asked))
+
+            async def arun() -> Reply:
+                with current(call_config("sample", inner)):
+                    return keep(await handler(asked))
+
+            return Job("sample", run, arun)
+
+        parameters = {**request.model_settings, "tools": request.tools}
+        warn_if_greedy(request.model, self._settings.n, parameters)
+        host = Host(
+            messages=request.messages,
+            documents=request.state.get(self._settings.evidence_key or ""),
+            model=request.model,
+            draw=draw,
+            runtime=request.runtime,
+            has_tools=True,
+            structured=request.response_format is not None,
+            once=keeps_conversation(request.model, parameters) or has_hosted_tools(request.model, parameters),
+        )
+        return {**config, "configurable": {**config["configurable"], HOST: host}}
+
+    def _respond(
+        self, request: ModelRequest[Any], state: dict[str, Any], config: Any, responses: _Responses
+    ) -> Stage[Any]:
+        """Hand back the winner as the agent made it. After a resume, it is rebuilt from the checkpoint."""
+        reply = state["elgate_reply"]
+        messages: list[Any] = messages_from_dict(reply["messages"])
+        if (response := responses.get(reply.get("index"))) is None:
+            structured = parsed_again(messages[0], request.response_format) if "structured" in reply else None
+            response = ModelResponse(messages, structured)
+        first = response.result[0].model_copy()
+        first.additional_kwargs = messages[0].additional_kwargs | first.additional_kwargs
+        yield from deliver(state["elgate"], first, config)
+        response = ModelResponse([first, *response.result[1:]], response.structured_response)
+        return ExtendedModelResponse(response, Command(update={"elgate": state["elgate"]}))

@@ -1,0 +1,60 @@
+"""The graph's state. All of it but `messages` is plain JSON, so any checkpointer can store it."""
+
+from typing import Annotated, Any, TypedDict
+
+from langchain_core.messages import AnyMessage
+from langgraph.channels import UntrackedValue
+from langgraph.graph import add_messages
+
+from .._core.record import Decision
+from .._pipeline.turn import Turn
+
+Messages = Annotated[list[AnyMessage], add_messages]
+
+
+class Output(TypedDict):
+    messages: Messages
+    elgate: dict[str, Any]
+
+
+class HostedOutput(TypedDict):
+    """The middleware builds the message itself, from the winning reply."""
+
+    elgate: dict[str, Any]
+    elgate_reply: dict[str, Any] | None
+
+
+class Working(TypedDict):
+    """A turn in progress. Its larger parts have their own keys, so that each is checkpointed once."""
+
+    elgate_record: dict[str, Any] | None
+    elgate_passages: list[dict[str, Any]] | None
+    elgate_replies: list[Any] | None
+    # Never checkpointed: a resumed run gets the time that it had left, not a moment long past.
+    elgate_deadline: Annotated[float | None, UntrackedValue]
+
+
+CLEARED = {"elgate_record": None, "elgate_passages": None, "elgate_replies": None}
+
+
+def schemas(evidence_key: str | None) -> tuple[Any, Any]:
+    """The input schema and the whole state. A nested graph sees only the keys that its input names."""
+    given = {"messages": Messages, **({evidence_key: Any} if evidence_key else {})}
+    whole = {**given, **HostedOutput.__annotations__, **Working.__annotations__}
+    return TypedDict("Input", given, total=False), TypedDict("State", whole)  # type: ignore[operator]
+
+
+def read_record(state: dict[str, Any]) -> Decision:
+    return Decision.model_validate({**state["elgate_record"], "passages": state["elgate_passages"]})
+
+
+def write(turn: Turn, stage: str) -> dict[str, Any]:
+    update: dict[str, Any] = {
+        "elgate_record": turn.record.model_dump(exclude={"passages"}),
+        "elgate_deadline": turn.deadline,
+    }
+    if stage == "retrieve" or (stage == "sample" and any(reply and reply.get("found") for reply in turn.replies)):
+        update["elgate_passages"] = [passage.model_dump() for passage in turn.record.passages]
+    if stage in ("retrieve", "sample"):
+        update["elgate_replies"] = turn.replies
+    return update

@@ -1,0 +1,17 @@
+"""Finds negation."""
+
+import re
+
+_NT = "n['’‘ʼ]t"
+NOT = re.compile(rf"(?:\b(?:not|never)|{_NT})\b", re.IGNORECASE)
+"""What denies a verb."""
+NEGATION = re.compile(
+    rf"\b(?:no|not(?! just| only)|never|none|cannot|without|lacks?|lacking|neither|nor|unavailable|avoid)\b|{_NT}\b",
+    re.IGNORECASE,
+)
+"""What denies a verb or a thing."""
+
+
+def denies(sentence: str) -> bool:
+    """Say whether a sentence has "no" or "not" in lower case. With a capital, it may be a title's."""
+    return any(match[0].islower() for match in NOT.finditer(sentence)) or bool(re.search(r"\bno\b", sentence))

@@ -1,0 +1,98 @@
+"""What happens to an unsupported answer: it is kept, withheld, or put to a person."""
+
+from typing import Any
+
+from .._certifiers.claims import claims_of
+from .._certifiers.combined import Default
+from .._core.describe import label
+from .._core.record import Decision
+from .._evidence.conversation import is_trimmed
+from .._language.claims import content
+from .._language.reply import visible
+from .._language.text import fold, words
+from .gate import award, stated_with_proof
+from .turn import Turn
+
+
+def _withhold(record: Decision, message: str) -> None:
+    record.outcome, record.text, record.support, record.certified = "abstain", message, "unsupported", False
+    record.answer = record.unit = record.winner = record.proof = None
+
+
+def _ask_person(turn: Turn) -> None:
+    record, message = turn.record, turn.settings.abstain_message
+    offered = [candidate for candidate in record.candidates if candidate.samples]
+    request: dict[str, Any] = {
+        "question": record.question,
+        "reason": record.reason,
+        "candidates": [
+            {"index": index, "support": c.support, **c.model_dump(include={"answer", "text", "votes"})}
+            for index, c in enumerate(offered)
+        ],
+        "resume_with": 'a candidate\'s index or answer, your own reply, or "abstain"',
+    }
+    while True:
+        choice = turn.ask_person(request)
+        if isinstance(choice, dict):
+            choice = next((choice[key] for key in ("index", "answer", "text") if key in choice), None)
+        if (type(choice) is int and 0 <= choice < len(offered)) or (isinstance(choice, str) and choice.strip()):
+            break
+        # Raising would leave the bad value stored in the thread, to fail again on every resume.
+        request = {**request, "error": f"{choice!r} is not a choice; the indexes are 0 to {len(offered) - 1}"}
+    record.by_person = True
+    if choice == "abstain":
+        _withhold(record, message)
+        record.reason = "No answer had a certificate, and a person chose to give none."
+        return
+    named = (c for c in offered if choice == c.text or fold(str(choice)) == fold(c.answer or ""))
+    chosen = offered[choice] if isinstance(choice, int) else next(named, None)
+    record.outcome = "kept" if chosen and chosen.consensus else "override"
+    if chosen:
+        award(turn, chosen)
+        record.reason = f"The consensus had no certificate, and a person chose {label(chosen)}."
+    else:
+        record.answer = record.unit = record.winner = record.proof = None
+        record.text, record.support, record.certified = str(choice), "unchecked", False
+        record.reason = "The consensus had no certificate, and a person wrote the reply."
+
+
+def _check_the_rest(turn: Turn) -> None:
+    """A short answer's certificate says nothing of the prose around it, and a cut-off reply has none at all."""
+    record = turn.record
+    if record.winner is None or turn.nothing_to_decide or not turn.kind.leaves_prose_unchecked(record):
+        return
+    if turn.lost_evidence or any(map(is_trimmed, turn.messages)):
+        return
+
+    def is_sound(index: int) -> bool:
+        text = record.samples[index].text or ""
+        bare = set(content(visible(text) or "")) <= set(words(record.answer or ""))
+        return bare or all(claim.supported for claim in claims_of(turn, text).claims)
+
+    group = next((c for c in record.candidates if record.winner in c.samples), None)
+    if (sound := next(filter(is_sound, group.samples if group else [record.winner]), None)) is not None:
+        record.winner, record.text = sound, record.samples[sound].text or ""
+    elif group and group.certified:
+        record.winner, record.text = None, stated_with_proof(group, record)
+        record.reason += " Its replies also make unsupported claims, so only the answer is given."
+    else:
+        record.support, record.proof = "unsupported", claims_of(turn, record.text)
+        record.reason += " The reply makes a claim that the evidence lacks."
+
+
+def settle(turn: Turn) -> None:
+    """An `unchecked` answer goes through, unless it is under `min_confidence`. In shadow, no person is asked."""
+    record, settings = turn.record, turn.settings
+    if turn.may_withhold and turn.pages and isinstance(settings.certifier, Default):
+        with turn.guarded("certify"):
+            _check_the_rest(turn)
+    doubtful = record.confidence is not None and record.confidence < (settings.min_confidence or 0)
+    if not doubtful and (record.support != "unsupported" or settings.on_uncertified == "keep"):
+        return
+    if doubtful:
+        record.reason += f" Its confidence, {record.confidence:g}, is under {settings.min_confidence:g}."
+    if settings.on_uncertified != "interrupt":
+        _withhold(record, settings.abstain_message)
+        record.reason = record.reason.removesuffix(".") + ", so the gate abstains."
+    elif not record.shadow:
+        _ask_person(turn)

@@ -1,0 +1,116 @@
+"""Applies the rule, and says why."""
+
+from .._core.describe import label, place
+from .._core.proof import Candidate
+from .._core.record import Decision
+from .._core.rule import choose
+from .._core.standing import challengers, consensus_of, pick, repairs
+from .._language.reply import visible
+from .._models.messages import BLOCKED, PASSES, PROVIDER_ACTION, TOOL_CALL
+from .turn import Turn
+
+_PASSED: dict[str | None, str] = {
+    TOOL_CALL: "The model called a tool, so there is no answer to decide yet.",
+    BLOCKED: "The provider blocked the reply, and the block goes through as it came.",
+    PROVIDER_ACTION: "The provider paused, or has a tool of its own in hand, so the reply goes through as it came.",
+}
+
+
+def stated_with_proof(candidate: Candidate, record: Decision) -> str:
+    proof = candidate.proof
+    if candidate.answer is None or proof is None:
+        return visible(candidate.text or "") or ""
+    answer = label(candidate) if candidate.unit else candidate.answer
+    if proof.derivation:
+        return f"The answer is {answer}. It is worked out as follows:\n\n```\n{proof.derivation}\n```"
+    if any(part.passage is not None and record.passages[part.passage].private for part in (proof, *proof.operands)):
+        return f"The answer is {answer}."
+    if proof.method == "comparison":
+        return f"The answer is {answer}: {proof.note}"
+    where = f' The evidence gives "{proof.quote}" ({place(proof)}).' if proof.quote else ""
+    return f"The answer is {answer}.{where}"
+
+
+def _reason(turn: Turn, winner: Candidate) -> str:
+    record, consensus = turn.record, consensus_of(turn.record)
+    voters = sum(candidate.votes for candidate in record.candidates)
+    lead = f"The consensus, {label(consensus)} ({consensus.votes} of {voters} votes),"
+    if turn.kind.has_claims and consensus.votes == 1:
+        lead = f"The consensus, {label(consensus)} (the best backed of {voters} replies),"
+    if record.outcome == "override":
+        return f"{lead} has no certificate, and {label(winner)} has one"
+    if record.outcome == "repair":
+        return f"{lead} has no certificate, and the repair, {label(winner)}, has one"
+    if consensus.certified:
+        return f"{lead} has a certificate, so it stands"
+    if challengers(record):
+        how = "scored it above every certified challenger" if pick(record).consensus else "picked an uncertified answer"
+        return f"{lead} has no certificate, but stands because the judge {how}"
+    if consensus.support == "unchecked":
+        return f"{lead} was not checked, and no other answer has a certificate"
+    return f"{lead} has no certificate, but neither has any other answer"
+
+
+def _confidence(turn: Turn, winner: Candidate) -> float:
+    """The share of votes behind the winner, or for prose its proof's strength, marked down without a certificate.
+
+    It orders decisions, and is no probability. `elgate calibrate` turns it into a bound on errors.
+    """
+    record = turn.record
+    voters = len(record.samples) + sum(bool(derivation.answer) for derivation in record.derivations)
+    share = (winner.votes + len(winner.derivations)) / max(voters, winner.votes + len(winner.derivations))
+    if turn.kind.has_claims and winner.proof and winner.proof.strength is not None:
+        share = winner.proof.strength
+    return round(share * {"supported": 1, "unchecked": 0.9, "unsupported": 0.25}[winner.support], 4)
+
+
+def award(turn: Turn, winner: Candidate) -> None:
+    """Make `winner` the answer that the user gets."""
+    record = turn.record
+    record.answer, record.unit, record.proof = winner.answer, winner.unit, winner.proof
+    record.support, record.certified = winner.support, winner.certified
+    record.confidence = _confidence(turn, winner)
+    record.winner = None if record.outcome == "repair" else winner.samples[0]
+    record.text = (winner.text or "") if record.winner is not None else stated_with_proof(winner, record)
+
+
+def _skip(turn: Turn) -> None:
+    record = turn.record
+    arrived = [i for i, sample in enumerate(record.samples) if sample.note != "failed"]
+    arrived = arrived or [0]
+    first = record.samples[arrived[0]]
+    if first.note not in PASSES:
+        arrived.sort(key=lambda i: not (record.samples[i].text or "").strip())
+    record.outcome, record.winner = "skipped", arrived[0]
+    record.text = record.samples[arrived[0]].text or ""
+    if first.note in PASSES:
+        record.reason = _PASSED[first.note]
+    elif turn.unreadable:
+        record.reason = "The gate failed to read the replies, so the first one goes through."
+    elif turn.question.is_small_talk:
+        record.reason = "This is small talk, so the first reply goes through."
+    else:
+        record.reason = "No reply holds an answer, so the first one goes through."
+
+
+def pass_through(turn: Turn) -> None:
+    """Record a turn that was exempt from the gate, and has its one reply."""
+    _skip(turn)
+    if not turn.nothing_to_decide:
+        turn.record.reason = "The turn is exempt from the gate, so the first reply goes through."
+
+
+def gate(turn: Turn) -> None:
+    record = turn.record
+    if not record.candidates:
+        _skip(turn)
+        return
+    consensus, picked = consensus_of(record), pick(record)
+    repair = next(iter(repairs(record)), consensus) if turn.kind.can_be_written else consensus
+    outcome = choose(consensus=consensus.certified, pick=picked.certified, repair=repair.certified)
+    winner = {"kept": consensus, "override": picked, "repair": repair}[outcome]
+    record.outcome, record.consensus = outcome, consensus.answer
+    award(turn, winner)
+    cut_short = {"deadline": "the deadline", "calls": "the cap on calls", "tokens": "the cap on tokens"}
+    limit = f"; {cut_short[record.limit]} was reached, so the gate decided from what it had" if record.limit else ""
+    record.reason = f"{_reason(turn, winner)}{limit}."

@@ -1,0 +1,58 @@
+"""Asks the judge, when its verdict could change the result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .._core.jobs import Stage, function_job
+from .._core.proof import Candidate
+from .._core.standing import challengers, consensus_of, in_sampling_order
+from .._evidence.conversation import earlier_turns
+from .._language.reply import visible
+from .._models.calls import as_text
+from .._models.prompts import SHOWN, clip, passage_texts
+from .._models.verdict import as_scores, read_verdict
+from .turn import Turn
+
+
+def score(turn: Turn, judge: Any, candidates: Sequence[Candidate]) -> Stage[list[float] | None]:
+    """One call for all the candidates. A failure is recorded, and gives `None`."""
+    record, replies = turn.record, [visible(candidate.text or "") or "" for candidate in candidates]
+    try:
+        if not hasattr(judge, "invoke"):
+            if not turn.allowance(1):
+                return None
+            [result] = yield from turn.call([function_job("judge", judge, turn.case, replies)])
+            return None if isinstance(result, BaseException) else as_scores(result, len(replies))
+        cited = [c.proof.passage for c in candidates if c.proof and c.proof.passage is not None]
+        shown = [p for index, p in enumerate(record.passages) if index < SHOWN or index in cited]
+        material = {
+            "Earlier message": earlier_turns(turn.messages),
+            "Passage": passage_texts(shown),
+            "Question": clip(record.question),
+            "Reply": [clip(reply) for reply in replies],
+        }
+        if not (reply := (yield from turn.ask("judge", judge, "judge", material))):
+            return None
+        calls = reply["messages"][0]["data"].get("tool_calls")
+        record.verdict = as_text(calls[-1]["args"]) if calls else reply["text"]
+        return read_verdict(record.verdict, len(replies))
+    except ValueError as error:
+        turn.fail("judge", f"unreadable verdict: {error}")
+        return None
+
+
+def judge(turn: Turn) -> Stage[None]:
+    """Have the judge score the consensus and its certified challengers, or under the paper's policy every answer."""
+    record, chosen = turn.record, turn.settings.judge_named(turn.record.judge)
+    if chosen is None or record.calls["judge"] or not (able := challengers(record)):
+        return
+    pool = in_sampling_order(record.candidates if turn.policy.judge_picks_freely else [consensus_of(record), *able])
+    turn.emit("judge", answers=len(pool))
+    yield from score_all(turn, chosen, pool)
+
+
+def score_all(turn: Turn, judge: Any, candidates: Sequence[Candidate]) -> Stage[None]:
+    """Put the judge's scores on the candidates. If it fails, they have none."""
+    with turn.guarded("judge"):
+        for candidate, value in zip(candidates, (yield from score(turn, judge, candidates)) or (), strict=False):
+            candidate.score = value

@@ -1,0 +1,64 @@
+"""Gets an answer afresh, in the kind's own way, when that could change the result."""
+
+from dataclasses import replace
+from typing import Any
+
+from .._core.jobs import Stage, function_job
+from .._core.proof import Derivation
+from .._core.standing import challengers, consensus_of, pick, repairs
+from .._evidence.conversation import earlier_turns
+from .._kinds.kind import Repair
+from .._models.calls import Reply, text_reply
+from .._models.prompts import Material, clip, passage_texts
+from .certify import certify
+from .judge import judge
+from .turn import Turn
+
+
+def _could_help(turn: Turn) -> bool:
+    record = turn.record
+    if not record.candidates or consensus_of(record).certified or turn.lost_evidence:
+        return False
+    vetoed = challengers(record) and not turn.policy.judge_picks_freely
+    return not (pick(record).certified or repairs(record) or vetoed)
+
+
+def material(turn: Turn) -> Material:
+    """Give what every repair is shown: the conversation and the evidence, and never the samples."""
+    return {
+        "Earlier message": earlier_turns(turn.messages),
+        "Passage": passage_texts(turn.shown[: turn.policy.repair_passages]),
+        "Question": clip(turn.record.question),
+    }
+
+
+def _ask(turn: Turn, model: Any, repair: Repair) -> Stage[Reply | None]:
+    """Make one repair call. A function, such as the local reader, is asked only for a short answer."""
+    if hasattr(model, "invoke"):
+        shown = {**material(turn), **repair.material}
+        return (yield from turn.ask("repair", model, repair.prompt, shown, len(turn.record.derivations)))
+    if repair.prompt != "quote" or not turn.allowance(1):
+        return None
+    [result] = yield from turn.call([function_job("repair", model, replace(turn.case, passages=turn.shown))])
+    return text_reply(result) if isinstance(result, str) else None
+
+
+def _repair(turn: Turn) -> Stage[None]:
+    record, setting = turn.record, turn.settings.repair
+    if _could_help(turn) and (mended := turn.kind.mend(turn)):
+        record.derivations += [Derivation(text=text) for text in mended]
+        yield from certify(turn)
+    model = (None if turn.once else turn.model) if setting is True else setting
+    while model is not None and model is not False and _could_help(turn) and (repair := turn.kind.repair(turn)):
+        turn.emit("derive_repair", method=repair.prompt)
+        if (reply := (yield from _ask(turn, model, repair))) is None:
+            return
+        record.derivations.append(Derivation(text=reply["text"], note=reply["note"]))
+        yield from certify(turn)
+
+
+def derive_repair(turn: Turn) -> Stage[None]:
+    """Repair, and then ask the judge again: derivations can certify a challenger, and it may veto that too."""
+    with turn.guarded("repair"):
+        yield from _repair(turn)
+    yield from judge(turn)

@@ -1,0 +1,51 @@
+"""Gathers the evidence for a turn."""
+
+from typing import Any
+
+from .._core.jobs import Job, Stage, function_job
+from .._core.proof import Passage
+from .._evidence.conversation import is_trimmed, search_query, thread
+from .._evidence.corpus import Corpus
+from .._evidence.passages import as_passages
+from .._evidence.search import pages_of, rank
+from .._evidence.tools import tool_passages
+from .._models.messages import found_by_provider
+from .turn import Turn
+
+
+def _search(turn: Turn, source: Any, query: str) -> Job:
+    if isinstance(source, Corpus):
+        return Job("retrieve", lambda: source._two_hops(query))
+    if hasattr(source, "invoke"):
+        return Job("retrieve", lambda: source.invoke(query, turn.config), lambda: source.ainvoke(query, turn.config))
+    return function_job("retrieve", source, turn.case)
+
+
+def _gather(turn: Turn) -> Stage[None]:
+    settings, question = turn.settings, turn.record.question
+    source, query = settings.evidence, search_query(turn.messages, question)
+    recent = [message for message in thread(turn.messages) if not is_trimmed(message)]
+    given = as_passages(turn.documents, settings.evidence_key or "passage")
+    given += tool_passages(recent, question, settings.evidence_tools)
+    given += as_passages([found for m in recent if m.type == "ai" for found in found_by_provider(m)], "search")
+    found: list[Passage] = []
+    if isinstance(source, list):
+        given = [*given, *source]
+    elif source is not None and not turn.question.is_small_talk:
+        [result] = yield from turn.run([_search(turn, source, query)])
+        found = [] if isinstance(result, BaseException) else as_passages(result)
+    turn.pages = rank(query, given)
+    turn.record.passages = [page.passage for page in turn.pages] + found
+    if found:
+        turn.pages = pages_of(turn.record.passages)
+
+
+def retrieve(turn: Turn) -> Stage[None]:
+    """Passages in hand, tool results among them, are ranked by BM25. A retriever's follow, in its own order."""
+    if turn.record.passages:
+        # A logged turn comes with its evidence, in the order that it had.
+        turn.pages = pages_of(turn.record.passages)
+        return
+    with turn.guarded("retrieve"):
+        yield from _gather(turn)
+    turn.emit("retrieve", passages=len(turn.pages))

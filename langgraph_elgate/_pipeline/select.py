@@ -1,0 +1,93 @@
+"""The whole selection, on replies that are already in hand."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+from .._core.policy import PolicyName
+from .._core.proof import Derivation
+from .._core.record import Decision
+from .._kinds.kind import Kind
+from .._language.reading import Extractor
+from .._models.calls import Reply, as_reply, recorded_reply
+from .settings import Settings
+from .stages import run_stages
+from .turn import Turn
+
+
+def _in_hand(items: Iterable[Any], name: str) -> list[Reply]:
+    if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+        raise TypeError(f"{name} must be a list of strings or messages, not {type(items).__name__}")
+    replies: list[Reply] = []
+    for item in items:
+        value = {"text": item} if item is None or isinstance(item, str) else item
+        replies.append(recorded_reply(value) if isinstance(value, Mapping) and "text" in value else as_reply(value))
+    return replies
+
+
+def turn_in_hand(
+    settings: Settings,
+    question: str,
+    replies: Sequence[Reply] = (),
+    derivations: Sequence[Reply] = (),
+    documents: Sequence[object] = (),
+) -> Turn:
+    """Start a turn whose replies, and perhaps derivations, are already written."""
+    turn = Turn.begin(settings, question, in_hand=replies, documents=documents)
+    usable = derivations[: turn.policy.derivations] if turn.policy.repair_is_trusted else derivations
+    turn.record.derivations = [Derivation(text=reply["text"], note=reply["note"]) for reply in usable]
+    return turn
+
+
+def open_turn(settings: Settings, question: str, documents: Sequence[object] = ()) -> Turn:
+    """Start a turn and gather its evidence."""
+    return run_stages(turn_in_hand(settings, question, documents=documents), through="retrieve")
+
+
+def select(
+    question: str,
+    replies: Iterable[Any],
+    *,
+    evidence: Any = None,
+    derivations: Iterable[Any] | None = None,
+    judge: Any = None,
+    certifier: Any = None,
+    repair: Any = None,
+    policy: PolicyName | None = None,
+    kind: str | Kind | None = None,
+    extractor: Extractor | None = None,
+    prompts: Mapping[str, str] | None = None,
+    on_uncertified: Literal["keep", "abstain"] | None = None,
+    min_confidence: float | None = None,
+    config: str | os.PathLike[str] | None = None,
+) -> Decision:
+    """Choose among `replies`, which are strings or messages, in sampling order.
+
+    The majority stands unless it lacks a certificate and another answer holds one. Ties go to
+    the earliest reply. No model is called unless `judge` or `repair` names one, and a call that
+    fails is recorded in the decision's `errors`. The options are those of `create_elgate`.
+    """
+    if repair is True:
+        raise ValueError("select has no sampling model to repair with; pass a model as repair, or False")
+    options = {
+        "evidence": evidence,
+        "judge": judge,
+        "certifier": certifier,
+        "repair": repair,
+        "policy": policy,
+        "kind": kind,
+        "extractor": extractor,
+        "prompts": prompts,
+        "on_uncertified": on_uncertified,
+        "min_confidence": min_confidence,
+        "config": config,
+    }
+    settings = Settings.of(
+        {"step_timeout": None, **{key: value for key, value in options.items() if value is not None}}
+    )
+    if not isinstance(question, str):
+        raise TypeError(f"question must be a string, not {type(question).__name__}")
+    if not (samples := _in_hand(replies, "replies")):
+        raise ValueError("replies is empty; pass at least one reply to choose from")
+    programs = _in_hand(() if derivations is None else derivations, "derivations")
+    return run_stages(turn_in_hand(settings, question, samples, programs)).record

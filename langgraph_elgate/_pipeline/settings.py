@@ -1,0 +1,207 @@
+"""The gate's options, checked once, when it is built."""
+
+import copy
+import math
+import os
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any, Literal, TypedDict, get_args
+
+from .._certifiers.combined import Default
+from .._certifiers.protocol import Certifier
+from .._core.policy import POLICIES, PolicyName
+from .._evidence.corpus import Corpus
+from .._evidence.passages import as_passages
+from .._kinds import KINDS
+from .._kinds.kind import Kind
+from .._language.reading import Extractor
+from .._models.calls import load_model, model_name
+from .._models.loading import require_extra
+from .._models.prompts import PROMPTS
+from .certifiers import as_certifier
+from .config import read_config
+from .redact import Redactor
+from .roles import ROLES
+
+MAX_SAMPLES = 256
+
+OnUncertified = Literal["keep", "abstain", "interrupt"]
+
+
+def one_of(name: str, value: Any, allowed: Iterable[Any]) -> None:
+    if value not in (choices := list(allowed)):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def whole_number(name: str, value: Any, most: float = math.inf) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= most:
+        bounds = "of 1 or more" if most == math.inf else f"from 1 to {most}"
+        raise ValueError(f"{name} must be a whole number {bounds}, not {value!r}")
+
+
+def _function(name: str, value: Any, form: str) -> None:
+    if value is not None and not callable(value):
+        raise TypeError(f"{name} must be a function {form}, not {value!r}")
+
+
+def _helper(given: Any, role: str, name: str) -> Any:
+    """A judge or a repair: a function, a small local model by its name, or a chat model."""
+    if given is None or (callable(given) and not hasattr(given, "invoke")):
+        return given
+    kind, _, model = given.partition(":") if isinstance(given, str) else ("", "", "")
+    if kind in ROLES[role]:
+        require_extra()
+        return ROLES[role][kind](model) if model else ROLES[role][kind]()
+    return load_model(given, name)
+
+
+def _evidence(evidence: Any) -> Any:
+    if isinstance(evidence, str | bytes | os.PathLike):
+        raise TypeError(
+            "evidence cannot be a bare string or path. For one passage, pass [text]; for files, pass Corpus(path)."
+        )
+    if evidence is None or isinstance(evidence, Corpus) or hasattr(evidence, "invoke") or callable(evidence):
+        return evidence
+    if not isinstance(evidence, Iterable) or isinstance(evidence, Mapping):
+        hint = "; for a vector store, pass its as_retriever()" if hasattr(evidence, "as_retriever") else ""
+        raise TypeError(
+            f"evidence must be a list of passages, a retriever, a Corpus or a function, "
+            f"not {type(evidence).__name__}{hint}"
+        )
+    return as_passages(evidence)
+
+
+class Options(TypedDict, total=False):
+    """What `create_elgate` and `ELGateMiddleware` take. `Settings` has the defaults."""
+
+    n: int
+    max_n: int | None
+    early_stop: bool
+    judge: Any
+    judges: Mapping[str, Any] | None
+    evidence: Any
+    evidence_key: str | None
+    evidence_tools: Collection[str] | None
+    show_evidence: bool
+    certifier: Any
+    repair: Any
+    policy: PolicyName
+    kind: str | Kind | None
+    extractor: Extractor | None
+    prompts: Mapping[str, str] | None
+    on_uncertified: OnUncertified
+    abstain_message: str
+    shadow: bool
+    lock_shadow: bool
+    timeout: float | None
+    step_timeout: float | None
+    max_calls: int | None
+    max_tokens: int | None
+    min_confidence: float | None
+    step_threshold: float
+    redact: Redactor | None
+    config: str | os.PathLike[str] | None
+
+
+@dataclass(repr=False)
+class Settings:
+    """`docs/reference.md` describes each option."""
+
+    n: int = 5
+    max_n: int | None = None
+    early_stop: bool = True
+    judge: Any = None
+    judges: Mapping[str, Any] = field(default_factory=dict)
+    evidence: Any = None
+    evidence_key: str | None = None
+    evidence_tools: Collection[str] | None = None
+    show_evidence: bool = True
+    certifier: Certifier = field(default_factory=Default)
+    repair: Any = True
+    policy: PolicyName = "default"
+    kind: Kind | None = None
+    extractor: Extractor | None = None
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    on_uncertified: OnUncertified = "keep"
+    abstain_message: str = "I could not find an answer that the evidence supports."
+    shadow: bool = False
+    lock_shadow: bool = False
+    timeout: float | None = None
+    step_timeout: float | None = 120
+    max_calls: int | None = None
+    max_tokens: int | None = None
+    min_confidence: float | None = None
+    step_threshold: float = 0.5
+    redact: Redactor | None = None
+    judge_name: str | None = field(default=None, init=False)
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Settings":
+        for name in options:
+            if name not in Options.__annotations__:
+                near = get_close_matches(name, Options.__annotations__, 1)
+                raise TypeError(f"{name!r} is not an option" + (f"; did you mean {near[0]!r}?" if near else ""))
+        chosen = dict(options)
+        path = chosen.pop("config", None)
+        return cls(**(read_config(path) if path else {}) | chosen)
+
+    def but(self, **changes: Any) -> "Settings":
+        """A copy with some values changed. They are not checked or loaded again."""
+        other = copy.copy(self)
+        vars(other).update(changes)
+        return other
+
+    def judge_named(self, name: str | None) -> Any:
+        return self.judge if name == self.judge_name else self.judges.get(name or "")
+
+    def __post_init__(self) -> None:
+        self._check()
+        self.prompts = {**PROMPTS, **(self.prompts or {})}
+        self.certifier = as_certifier(self.certifier)
+        self.kind = self.kind if isinstance(self.kind, Kind) else KINDS.get(self.kind or "")
+        self.evidence = _evidence(self.evidence)
+        self.judges = {
+            name: _helper(judge, "judge", f"judges[{name!r}]") for name, judge in (self.judges or {}).items()
+        }
+        if isinstance(self.judge, str) and self.judge in self.judges:
+            self.judge_name, self.judge = self.judge, self.judges[self.judge]
+        elif self.judge is not None:
+            self.judge = _helper(self.judge, "judge", "judge")
+            self.judge_name = model_name(self.judge)
+            if self.judges.get(self.judge_name, self.judge) is not self.judge:
+                self.judge_name += " (default)"
+        if self.repair is not None and not isinstance(self.repair, bool):
+            self.repair = _helper(self.repair, "repair", "repair")
+
+    def _check(self) -> None:
+        whole_number("n", self.n, MAX_SAMPLES)
+        for name in ("max_n", "max_calls", "max_tokens"):
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name), MAX_SAMPLES if name == "max_n" else math.inf)
+        if self.n > (self.max_n or self.n):
+            raise ValueError(f"max_n must be at least n ({self.n}), not {self.max_n}")
+        for name in ("early_stop", "show_evidence", "shadow", "lock_shadow"):
+            one_of(name, getattr(self, name), [True, False])
+        if not isinstance(self.judges, Mapping | None):
+            raise TypeError(f'judges must be a dict such as {{"strict": model}}, not a {type(self.judges).__name__}')
+        if isinstance(self.evidence_tools, str):
+            raise TypeError(f"evidence_tools must be a list of names; write [{self.evidence_tools!r}]")
+        key = self.evidence_key
+        if key is not None and (not isinstance(key, str) or key == "messages" or key.startswith("elgate")):
+            raise ValueError(f"evidence_key must name the state's key that holds documents, not {key!r}")
+        one_of("on_uncertified", self.on_uncertified, get_args(OnUncertified))
+        one_of("policy", self.policy, POLICIES)
+        if not isinstance(self.kind, Kind):
+            one_of("kind", self.kind, [None, *KINDS])
+        for name in self.prompts or ():
+            one_of("each key of prompts", name, PROMPTS)
+        for name in ("timeout", "step_timeout"):
+            seconds = getattr(self, name)
+            if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < 1e6):
+                raise ValueError(f"{name} must be a positive number of seconds, or None, not {seconds!r}")
+        for name in ("min_confidence", "step_threshold"):
+            if (share := getattr(self, name)) is not None and not (isinstance(share, int | float) and 0 <= share <= 1):
+                raise ValueError(f"{name} must be a number from 0 to 1, not {share!r}")
+        _function("extractor", self.extractor, "f(reply)")
+        _function("redact", self.redact, "f(text)")

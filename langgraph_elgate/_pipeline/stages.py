@@ -1,0 +1,58 @@
+"""The six stages, in the one order that every way in runs."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from .._core.jobs import Stage, T, drive, run_jobs
+from .._core.record import Decision
+from .certify import certify
+from .control import settle
+from .gate import gate
+from .judge import judge
+from .repair import derive_repair
+from .retrieve import retrieve
+from .sample import sample
+from .turn import Turn
+
+
+def _certify(turn: Turn) -> Stage[None]:
+    # To stop early, the sampler has already had each wave checked.
+    if not turn.record.candidates:
+        yield from certify(turn)
+
+
+def _gate(turn: Turn) -> Stage[None]:
+    gate(turn)
+    settle(turn)
+    turn.emit("gate", outcome=turn.record.outcome, support=turn.record.support)
+    yield from ()
+
+
+STAGES: dict[str, Callable[[Turn], Stage[None]]] = {
+    "retrieve": retrieve,
+    "sample": sample,
+    "certify": _certify,
+    "judge": judge,
+    "derive_repair": derive_repair,
+    "gate": _gate,
+}
+
+
+def finish(stage: Stage[T]) -> T:
+    """Run a stage in the caller's thread, where its database connections live."""
+    return drive(stage, partial(run_jobs, concurrency=1))
+
+
+def run_stages(turn: Turn, *, after: str | None = None, through: str = "gate") -> Turn:
+    """Run the stages outside a graph: all of them, or those `after` one and `through` another."""
+    names, started = list(STAGES), time.perf_counter()
+    for name in names[names.index(after) + 1 if after else 0 : names.index(through) + 1]:
+        finish(STAGES[name](turn))
+    turn.record.seconds = {"total": round(turn.record.seconds.get("total", 0) + time.perf_counter() - started, 6)}
+    return turn
+
+
+def conclude(turn: Turn) -> Decision:
+    """Decide a turn whose candidates have been checked."""
+    return run_stages(turn, after="certify").record

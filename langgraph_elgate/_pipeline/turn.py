@@ -1,0 +1,216 @@
+"""One turn's working state: the decision so far, and the means to make calls."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .._certifiers.protocol import Ballot, Certifier
+from .._core.case import Case
+from .._core.jobs import Job, OutOfTime, Stage, as_result
+from .._core.policy import POLICIES, Policy
+from .._core.proof import Failure, Passage, Sample
+from .._core.record import Decision
+from .._evidence.passages import as_passages
+from .._evidence.search import Page, pages_of
+from .._kinds import KINDS
+from .._kinds.kind import Kind
+from .._kinds.span import SPAN
+from .._kinds.structured import Structured
+from .._language.question import Question
+from .._language.reading import Extractor
+from .._models.calls import Reply, call_config, is_cached_copy, model_job
+from .._models.messages import PASSES
+from .._models.prompts import Material, request
+from .redact import rewritten, without_keys
+from .settings import Settings
+
+_LONGEST_ERROR = 500
+
+
+Draw = Callable[[list[Any], int], Job]
+"""Makes the job for one sample, from the prompt and the sample's index."""
+
+
+def _nobody(request: dict[str, Any]) -> object:
+    raise ValueError('on_uncertified="interrupt" needs a graph; here, use "keep" or "abstain"')
+
+
+@dataclass
+class Turn:
+    """One question on its way through the stages.
+
+    `record` and `replies` are the state. The rest is given anew by the way in, or can be worked out from them.
+    """
+
+    settings: Settings
+    record: Decision
+    question: Question
+    replies: list[Reply | None] = field(default_factory=list)
+    messages: Sequence[Any] = ()
+    documents: Any = None
+    """Passages that came with the question."""
+    in_hand: Sequence[Reply] = ()
+    """The samples, where there is no `draw` to get them from a model."""
+    draw: Draw | None = None
+    model: Any = None
+    has_tools: bool = False
+    structured: bool = False
+    once: bool = False
+    """Calling the model again would have effects, so it is sampled once and makes no repair."""
+    config: dict[str, Any] = field(default_factory=dict)
+    deadline: float | None = None
+    emit: Callable[..., None] = lambda stage, **facts: None
+    ask_person: Callable[[dict[str, Any]], object] = _nobody
+    pages: list[Page] = field(default_factory=list)
+    ballot: Ballot = field(default_factory=Ballot)
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+    """What kinds and certifiers have worked out about this turn's evidence and replies."""
+
+    @classmethod
+    def begin(cls, settings: Settings, question: str, **given: Any) -> "Turn":
+        """Start a turn outside a graph."""
+        record = Decision(question=question, policy=settings.policy, judge=settings.judge_name)
+        return cls(settings, record, Question(question), **given)
+
+    @property
+    def kind(self) -> Kind:
+        """The kind of the replies. Until one has a vote, they count as short answers."""
+        kind = self.settings.kind or KINDS[self.record.kind or SPAN.name]
+        return Structured(kind) if self.structured else kind
+
+    @property
+    def policy(self) -> Policy:
+        return POLICIES[self.record.policy]
+
+    @property
+    def default_certifier(self) -> Certifier:
+        return self.kind.certifier_under(self.policy)
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether the question came with evidence, even if that could not be retrieved."""
+        return bool(self.pages) or self.lost_evidence
+
+    @property
+    def extractor(self) -> Extractor | None:
+        return self.settings.extractor
+
+    @property
+    def may_withhold(self) -> bool:
+        """Whether an unsupported answer is kept from the user."""
+        return self.settings.on_uncertified != "keep"
+
+    @property
+    def step_threshold(self) -> float:
+        return self.settings.step_threshold
+
+    @property
+    def case(self) -> Case:
+        return Case(self.record.question, self.record.passages, self.messages)
+
+    @property
+    def shown(self) -> list[Passage]:
+        """The passages that a model may see."""
+        return [passage for passage in self.record.passages if not passage.private]
+
+    @property
+    def lost_evidence(self) -> bool:
+        return any(error.stage == "retrieve" for error in self.record.errors)
+
+    @property
+    def nothing_to_decide(self) -> bool:
+        first = next(filter(None, self.replies), None)
+        return self.question.is_small_talk or self.unreadable or bool(first and first["note"] in PASSES)
+
+    @property
+    def unreadable(self) -> bool:
+        return any(error.stage == "read" for error in self.record.errors)
+
+    @contextmanager
+    def guarded(self, stage: str) -> Iterator[None]:
+        """Record a fault in the gate's own work and go on, so that it costs the check and not the reply."""
+        try:
+            yield
+        except Exception as error:
+            self.fail(stage, as_result(error))
+
+    def add(self, reply: Reply | None) -> None:
+        """Take in a sample, or `None` for one that failed."""
+        if reply and any(is_cached_copy(reply, earlier) for earlier in filter(None, self.replies)):
+            reply["note"] = "a cached copy"
+        self.replies.append(reply)
+        self.record.samples.append(Sample(text=reply["text"], note=reply["note"]) if reply else Sample(note="failed"))
+        if found := [p for p in as_passages(reply and reply.get("found"), "search") if p not in self.record.passages]:
+            self.record.passages = [*self.record.passages, *found]
+            self.pages, self.memo = pages_of(self.record.passages), {}
+
+    def fail(self, stage: str, error: BaseException | str) -> None:
+        text = error if isinstance(error, str) else f"{type(error).__name__}: {error}"
+        text = without_keys(text[:2000])
+        if len(text) > _LONGEST_ERROR and self.settings.redact:
+            text = rewritten(text, self.settings.redact)
+        failure = Failure(stage=stage, message=text[:_LONGEST_ERROR])
+        if stage == "sample" or failure not in self.record.errors:
+            self.record.errors.append(failure)
+
+    def _until(self, role: str) -> tuple[float | None, bool]:
+        """When to give up on a call, and whether it is the turn's deadline that says so."""
+        now, step = time.monotonic(), self.settings.step_timeout
+        ends = [] if step is None or role == "sample" else [(now + step, False)]
+        if self.deadline is not None:
+            # A retriever that hangs must leave time for the samples.
+            ends.append((now + (self.deadline - now) / 3 if role == "retrieve" else self.deadline, True))
+        return min(ends) if ends else (None, False)
+
+    def run(self, jobs: list[Job]) -> Stage[list[Any]]:
+        """Run jobs within the time limits, and record the ones that fail."""
+        ends = [self._until(job.role) for job in jobs]
+        results = yield [replace(job, until=until) for job, (until, _) in zip(jobs, ends, strict=True)]
+        for job, result, (_, by_deadline) in zip(jobs, results, ends, strict=True):
+            if isinstance(result, BaseException):
+                self.fail(job.role, result)
+            if isinstance(result, OutOfTime) and by_deadline:
+                self.record.limit = "deadline"
+        return results
+
+    def allowance(self, wanted: int) -> int:
+        """How many of the wanted model calls the limits leave room for."""
+        record, settings = self.record, self.settings
+        calls, spent = sum(record.calls.values()), record.tokens["total"]
+        room = wanted
+        if settings.max_calls is not None and (left := settings.max_calls - calls) < room:
+            record.limit, room = "calls", left
+        # A call is expected to cost what the earlier ones did.
+        if settings.max_tokens and spent and (left := (settings.max_tokens - spent) * calls // spent) < room:
+            record.limit, room = "tokens", left
+        if self.deadline is not None and time.monotonic() >= self.deadline:
+            record.limit, room = "deadline", 0
+        return max(room, 0)
+
+    def count(self, role: str, result: Any) -> None:
+        calls, tokens = self.record.calls, self.record.tokens
+        calls[role] = calls.get(role, 0) + 1
+        if isinstance(result, dict) and "tokens" in result:
+            tokens["input"] += result["tokens"][0]
+            tokens["output"] += result["tokens"][1]
+            tokens["total"] = tokens["input"] + tokens["output"]
+
+    def call(self, jobs: list[Job]) -> Stage[list[Any]]:
+        """Run model calls, and count them and their tokens."""
+        results = yield from self.run(jobs)
+        for job, result in zip(jobs, results, strict=True):
+            self.count(job.role, result)
+        return results
+
+    def ask(self, role: str, model: Any, prompt: str, material: Material, index: int = 0) -> Stage[Reply | None]:
+        """One model call with a named prompt. `None` if it failed, or a limit left no room for it."""
+        if not self.allowance(1):
+            return None
+        messages = request(self.settings.prompts[prompt], material)
+        config = (
+            call_config(role, self.config, elgate_replies=len(material["Reply"])) if role == "judge" else self.config
+        )
+        [result] = yield from self.call([model_job(role, model, messages, config, index)])
+        return None if isinstance(result, BaseException) else result
