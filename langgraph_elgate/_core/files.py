@@ -14,7 +14,7 @@ class InputError(ValueError):
 
 
 def lines(path: Path) -> Iterator[str]:
-    """The file's lines with their own endings, so that offsets match the original."""
+    """Yield the file's lines with their own endings, so that offsets match the original."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             yield from file
@@ -29,7 +29,7 @@ def refuse_line(problem: str) -> None:
 
 
 def json_lines(path: Path, on_bad_line: Callable[[str], None] = refuse_line) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with its line number. Blank lines are passed over."""
+    """Yield each object with its line number. Blank lines are passed over."""
     for number, line in enumerate(lines(path), 1):
         if not (line := line.strip().lstrip("\ufeff")):
             continue
@@ -45,7 +45,7 @@ def json_lines(path: Path, on_bad_line: Callable[[str], None] = refuse_line) -> 
 
 
 def write_whole(path: Path, text: str) -> None:
-    """Write aside and then rename, so that a failed write leaves the old file as it was."""
+    """Replace a file's text. It is written aside and renamed, so that a failed write leaves the old file."""
     data = text.encode(errors="replace")
     if path.exists() and not path.is_file():
         # A pipe or a device, such as /dev/stdout, must not be replaced.
@@ -70,7 +70,7 @@ def write_whole(path: Path, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
-def append_line(path: Path, value: Any) -> None:
+def append_line(path: Path, value: object) -> None:
     """Add a line of JSON under a lock. Half a line, left by a killed writer, is ended first."""
     import portalocker
 

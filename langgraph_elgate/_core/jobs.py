@@ -42,14 +42,14 @@ Stage = Generator[list[Job], list[Any], T]
 """Each job's result is its value, or the exception that it raised."""
 
 
-def function_job(role: str, function: Callable[..., Any], *arguments: Any) -> Job:
+def function_job(role: str, function: Callable[..., Any], *arguments: object) -> Job:
     """Make a job of a user's function, which may be async. A generator is run to its end inside the job."""
 
-    def run() -> Any:
+    def run() -> object:
         result = function(*arguments)
         return list(result) if isinstance(result, Iterator) else result
 
-    async def arun() -> Any:
+    async def arun() -> object:
         result = function(*arguments)
         return [item async for item in result] if inspect.isasyncgen(result) else await result
 
@@ -60,21 +60,23 @@ def function_job(role: str, function: Callable[..., Any], *arguments: Any) -> Jo
 
 
 def as_result(error: BaseException) -> BaseException:
-    """A failure is data, but LangGraph's interrupts and a Ctrl-C must reach the caller."""
+    """Return a failure as data. LangGraph's interrupts and a Ctrl-C are raised, since they must reach the caller."""
     errors = sys.modules.get("langgraph.errors")
     if not isinstance(error, Exception) or (errors and isinstance(error, errors.GraphBubbleUp)):
         raise error
     return error
 
 
-def _here(job: Job) -> Any:
+def _here(job: Job) -> object:
     try:
         return job.run()
     except Exception as error:
         return as_result(error)
 
 
-def _in_thread(job: Job, deliver: Callable[[Any], None], slots: threading.Semaphore | None = None) -> threading.Thread:
+def _in_thread(
+    job: Job, deliver: Callable[[object], None], slots: threading.Semaphore | None = None
+) -> threading.Thread:
     def work() -> None:
         try:
             if slots:
@@ -95,7 +97,7 @@ def _in_thread(job: Job, deliver: Callable[[Any], None], slots: threading.Semaph
 def run_jobs(jobs: list[Job], concurrency: int | None = None) -> list[Any]:
     if (len(jobs) == 1 or concurrency == 1) and not any(job.until or job.arun for job in jobs):
         return [_here(job) for job in jobs]
-    results: list[Any] = [OutOfTime() for _ in jobs]
+    results: list[object] = [OutOfTime() for _ in jobs]
     slots = threading.Semaphore(concurrency) if concurrency else None
     threads = [_in_thread(job, partial(results.__setitem__, i), slots) for i, job in enumerate(jobs)]
     for job, thread in zip(jobs, threads, strict=True):
@@ -105,9 +107,9 @@ def run_jobs(jobs: list[Job], concurrency: int | None = None) -> list[Any]:
 
 async def _threaded(job: Job) -> Any:
     loop = asyncio.get_running_loop()
-    future: asyncio.Future[list[Any]] = loop.create_future()
+    future: asyncio.Future[list[object]] = loop.create_future()
 
-    def deliver(result: Any) -> None:
+    def deliver(result: object) -> None:
         if not loop.is_closed():
             loop.call_soon_threadsafe(lambda: None if future.done() else future.set_result([result]))
 
@@ -119,7 +121,7 @@ async def _threaded(job: Job) -> Any:
 async def arun_jobs(jobs: list[Job], concurrency: int | None = None) -> list[Any]:
     slots = asyncio.Semaphore(concurrency or len(jobs))
 
-    async def attempt(job: Job) -> Any:
+    async def attempt(job: Job) -> object:
         async with slots:
             try:
                 return await (job.arun() if job.arun else _threaded(job))
@@ -151,7 +153,7 @@ async def adrive(
     run: Callable[[list[Job]], Awaitable[list[Any]]] = arun_jobs,
     is_heavy: Callable[[Any], bool] = lambda results: False,
 ) -> T:
-    """A step for which `is_heavy` holds runs in a thread, off the event loop.
+    """Run a stage to its end. A step for which `is_heavy` holds runs in a thread, off the event loop.
 
     Light steps stay on it: hundreds of threads that want the interpreter would starve it worse.
     """

@@ -84,7 +84,7 @@ def _without(part: Mapping[str, Any], *keys: str) -> dict[str, Any]:
 
 
 def _public_proof(proof: dict[str, Any] | None, private: set[int]) -> dict[str, Any] | None:
-    """A stored proof that names the tool behind a private passage, and gives nothing of the passage itself."""
+    """Remove a private passage's words from a stored proof, and keep only the name of the tool behind it."""
 
     def public(citation: dict[str, Any]) -> dict[str, Any]:
         if citation.get("passage") not in private:
@@ -119,15 +119,15 @@ def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _part(source: Any, key: str) -> Any:
+def _part(source: object, key: str) -> Any:
     return source.get(key) if isinstance(source, Mapping) else getattr(source, key, None)
 
 
-def _stamp_of(message: Any) -> Any:
+def _stamp_of(message: object) -> Any:
     return _part(_part(message, "response_metadata"), "elgate")
 
 
-def get_decision(source: Any) -> Decision | None:
+def get_decision(source: object) -> Decision | None:
     """Read the decision from a graph's state or from a message. `None` if the gate did not run in this turn.
 
     A state's `elgate` key has the whole record. A state without that key, or a message,

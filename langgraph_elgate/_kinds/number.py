@@ -72,7 +72,7 @@ class Number(TextKind):
         return Repair("quote") if can_read_again(turn) else None
 
     def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:
-        """A number may be derived, or quoted bare."""
+        """Read a repair as a derivation, or else as a bare number quoted from the evidence."""
         text = derivation.text or ""
         try:
             if not derivation.note:

@@ -25,7 +25,7 @@ class ShortAnswer(YesNo):
         return [answer or named_by(reply, found, turn.question) for reply, answer in zip(replies, own, strict=True)]
 
     def mend(self, turn: Inquiry) -> list[str]:
-        """The dates that refuse one of two things certify the other, though no sample chose it."""
+        """Offer the other of two compared things, if the dates that refuse the consensus certify it."""
         proof = consensus_of(turn.record).proof
         if not (proof and proof.method == "comparison" and can_read_again(turn)):
             return []

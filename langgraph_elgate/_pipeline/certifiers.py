@@ -1,7 +1,7 @@
 """What `certifier=` may be: a name, a chat model, a function, or several of these combined."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 from .._certifiers.combined import Combined, Default
 from .._certifiers.entailment import Entailment
@@ -10,8 +10,13 @@ from .._certifiers.protocol import ByModel, Certifier
 from .._certifiers.quotations import Quotations
 from .._certifiers.reader import Reader
 from .._channels.certifier import Channels, step_model
+from .._core.case import Case
+from .._core.proof import Candidate
 from .._models.calls import load_model
 from .._models.loading import require_extra
+from .._models.types import ChatModel
+
+CertifierLike = str | Certifier | ChatModel | Callable[[Case, Candidate], object]
 
 
 def _local(certifier: type[ByModel]) -> Callable[[str | None], Certifier]:
@@ -31,7 +36,7 @@ CERTIFIERS: dict[str, Callable[[str | None], Certifier]] = {
 """The certifiers that have a name. Each is made from whatever follows the name's colon."""
 
 
-def as_certifier(given: Any) -> Certifier:
+def as_certifier(given: object) -> Certifier:
     """Make a certifier of a name, a chat model, a function, or a config's `{"all_of": [...]}`."""
     if given is None or isinstance(given, Certifier):
         return given or Default()
@@ -50,13 +55,13 @@ def as_certifier(given: Any) -> Certifier:
     return Quotations(load_model(given, "certifier"))
 
 
-def _combine(rule: Literal["all", "any"], certifiers: tuple[Any, ...]) -> Combined:
+def _combine(rule: Literal["all", "any"], certifiers: tuple[CertifierLike, ...]) -> Combined:
     if not certifiers:
         raise ValueError(f"{rule}_of needs at least one certifier")
     return Combined(rule, map(as_certifier, certifiers))
 
 
-def all_of(*certifiers: Any) -> Combined:
+def all_of(*certifiers: CertifierLike) -> Combined:
     """Supported if every certifier supports it. They run cheapest first, and stop at the first that refuses.
 
     The order is "default", your functions as given, local models, and then chat models.
@@ -64,6 +69,6 @@ def all_of(*certifiers: Any) -> Combined:
     return _combine("all", certifiers)
 
 
-def any_of(*certifiers: Any) -> Combined:
+def any_of(*certifiers: CertifierLike) -> Combined:
     """Supported if one certifier supports it. They run in the order of `all_of`, and stop at that one."""
     return _combine("any", certifiers)

@@ -3,16 +3,16 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
 
 from .._core.files import InputError, lines
+from .._models.types import Json
 
 CONFIG_FORMAT = 1
 
 _OPTIONS = ("n", "early_stop", "certifier", "judge", "repair", "kind", "policy", "on_uncertified", "min_confidence")
 
 
-def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_config(path: str | os.PathLike[str]) -> Json:
     try:
         data = json.loads("".join(lines(Path(path))))
     except json.JSONDecodeError as error:

@@ -1,7 +1,5 @@
 """What happens to an unsupported answer: it is kept, withheld, or put to a person."""
 
-from typing import Any
-
 from .._certifiers.claims import claims_of
 from .._certifiers.combined import Default
 from .._core.describe import label
@@ -10,6 +8,7 @@ from .._evidence.conversation import is_trimmed
 from .._language.claims import content
 from .._language.reply import visible
 from .._language.text import fold, words
+from .._models.types import Json
 from .gate import award, stated_with_proof
 from .turn import Turn
 
@@ -22,7 +21,7 @@ def _withhold(record: Decision, message: str) -> None:
 def _ask_person(turn: Turn) -> None:
     record, message = turn.record, turn.settings.abstain_message
     offered = [candidate for candidate in record.candidates if candidate.samples]
-    request: dict[str, Any] = {
+    request: Json = {
         "question": record.question,
         "reason": record.reason,
         "candidates": [
@@ -57,7 +56,7 @@ def _ask_person(turn: Turn) -> None:
 
 
 def _check_the_rest(turn: Turn) -> None:
-    """A short answer's certificate says nothing of the prose around it, and a cut-off reply has none at all."""
+    """Check the prose around the winning answer, which its certificate does not cover, and prefer a sound reply."""
     record = turn.record
     if record.winner is None or turn.nothing_to_decide or not turn.kind.leaves_prose_unchecked(record):
         return
@@ -81,7 +80,7 @@ def _check_the_rest(turn: Turn) -> None:
 
 
 def settle(turn: Turn) -> None:
-    """An `unchecked` answer goes through, unless it is under `min_confidence`. In shadow, no person is asked."""
+    """Keep, withhold or ask a person about an unsupported or doubtful answer. In shadow, no person is asked."""
     record, settings = turn.record, turn.settings
     if turn.may_withhold and turn.pages and isinstance(settings.certifier, Default):
         with turn.guarded("certify"):

@@ -52,7 +52,7 @@ def _reason(turn: Turn, winner: Candidate) -> str:
 
 
 def _confidence(turn: Turn, winner: Candidate) -> float:
-    """The share of votes behind the winner, or for prose its proof's strength, marked down without a certificate.
+    """Give the winner's share of the votes, or for prose its proof's strength, marked down if uncertified.
 
     It orders decisions, and is no probability. `elgate calibrate` turns it into a bound on errors.
     """

@@ -1,7 +1,7 @@
 """Asks the judge, when its verdict could change the result."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 from .._core.jobs import Stage, function_job
 from .._core.proof import Candidate
@@ -10,12 +10,14 @@ from .._evidence.conversation import earlier_turns
 from .._language.reply import visible
 from .._models.calls import as_text
 from .._models.prompts import SHOWN, clip, passage_texts
+from .._models.types import ChatModel
 from .._models.verdict import as_scores, read_verdict
+from .roles import Helper
 from .turn import Turn
 
 
-def score(turn: Turn, judge: Any, candidates: Sequence[Candidate]) -> Stage[list[float] | None]:
-    """One call for all the candidates. A failure is recorded, and gives `None`."""
+def score(turn: Turn, judge: Helper, candidates: Sequence[Candidate]) -> Stage[list[float] | None]:
+    """Have the judge score all the candidates in one call. A failure is recorded, and gives `None`."""
     record, replies = turn.record, [visible(candidate.text or "") or "" for candidate in candidates]
     try:
         if not hasattr(judge, "invoke"):
@@ -31,7 +33,7 @@ def score(turn: Turn, judge: Any, candidates: Sequence[Candidate]) -> Stage[list
             "Question": clip(record.question),
             "Reply": [clip(reply) for reply in replies],
         }
-        if not (reply := (yield from turn.ask("judge", judge, "judge", material))):
+        if not (reply := (yield from turn.ask("judge", cast(ChatModel, judge), "judge", material))):
             return None
         calls = reply["messages"][0]["data"].get("tool_calls")
         record.verdict = as_text(calls[-1]["args"]) if calls else reply["text"]
@@ -51,7 +53,7 @@ def judge(turn: Turn) -> Stage[None]:
     yield from score_all(turn, chosen, pool)
 
 
-def score_all(turn: Turn, judge: Any, candidates: Sequence[Candidate]) -> Stage[None]:
+def score_all(turn: Turn, judge: Helper, candidates: Sequence[Candidate]) -> Stage[None]:
     """Put the judge's scores on the candidates. If it fails, they have none."""
     with turn.guarded("judge"):
         for candidate, value in zip(candidates, (yield from score(turn, judge, candidates)) or (), strict=False):

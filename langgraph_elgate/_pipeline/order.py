@@ -21,7 +21,7 @@ def _runs(said: list[str]) -> set[tuple[str, ...]]:
 
 
 def _copies_a_passage(reply: str, turn: Turn) -> bool:
-    """A whole passage is supported by definition, and answers nothing."""
+    """Say whether a reply repeats most of a passage. Such a reply is always supported, and answers nothing."""
     said = _runs(words(reply))
     passages = (_runs(page.words) for page in turn.pages if len(page.words) > _LONGEST_QUOTE)
     return any(len(said & runs) >= _COPIED * len(runs) for runs in passages)
@@ -34,7 +34,7 @@ def checked(
     documents: Sequence[object],
     derivations: Sequence[str] = (),
 ) -> Decision:
-    """The replies' answers and certificates, and the judge's score for each answer."""
+    """Certify the replies' answers and have the judge score each, without deciding among them."""
     turn = open_turn(settings, question, documents)
     turn.in_hand = [
         text_reply(r) | {"note": "copies a passage" if _copies_a_passage(r, turn) else None} for r in replies
@@ -47,7 +47,7 @@ def checked(
 
 
 def standings(record: Decision) -> list[float]:
-    """For each reply: 0 with no vote, else 1, plus 2 if certified, plus 1 for the consensus.
+    """Rank each reply: 0 with no vote, else 1, plus 2 if certified, plus 1 for the consensus.
 
     The judge adds less than a half, by rank and not by score, so no score crosses a stratum.
     """
@@ -62,7 +62,7 @@ def standings(record: Decision) -> list[float]:
 
 
 def pairs_of(record: Decision) -> list[dict[str, object]]:
-    """The best certified reply against each distinct answer that was checked and found unsupported."""
+    """Pair the best certified reply with each distinct answer that was checked and found unsupported."""
     order = standings(record)
     sampled = sorted((c for c in record.candidates if c.samples), key=lambda c: -order[c.samples[0]])
     if not sampled or not sampled[0].certified:

@@ -1,7 +1,7 @@
 """Gets an answer afresh, in the kind's own way, when that could change the result."""
 
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 from .._core.jobs import Stage, function_job
 from .._core.proof import Derivation
@@ -10,8 +10,10 @@ from .._evidence.conversation import earlier_turns
 from .._kinds.kind import Repair
 from .._models.calls import Reply, text_reply
 from .._models.prompts import Material, clip, passage_texts
+from .._models.types import ChatModel
 from .certify import certify
 from .judge import judge
+from .roles import Helper
 from .turn import Turn
 
 
@@ -32,11 +34,11 @@ def material(turn: Turn) -> Material:
     }
 
 
-def _ask(turn: Turn, model: Any, repair: Repair) -> Stage[Reply | None]:
+def _ask(turn: Turn, model: Helper, repair: Repair) -> Stage[Reply | None]:
     """Make one repair call. A function, such as the local reader, is asked only for a short answer."""
     if hasattr(model, "invoke"):
-        shown = {**material(turn), **repair.material}
-        return (yield from turn.ask("repair", model, repair.prompt, shown, len(turn.record.derivations)))
+        chat, shown = cast(ChatModel, model), {**material(turn), **repair.material}
+        return (yield from turn.ask("repair", chat, repair.prompt, shown, len(turn.record.derivations)))
     if repair.prompt != "quote" or not turn.allowance(1):
         return None
     [result] = yield from turn.call([function_job("repair", model, replace(turn.case, passages=turn.shown))])

@@ -1,6 +1,6 @@
 """Gathers the evidence for a turn."""
 
-from typing import Any
+from typing import cast
 
 from .._core.jobs import Job, Stage, function_job
 from .._core.proof import Passage
@@ -10,14 +10,16 @@ from .._evidence.passages import as_passages
 from .._evidence.search import pages_of, rank
 from .._evidence.tools import tool_passages
 from .._models.messages import found_by_provider
+from .settings import Retriever, Searchable
 from .turn import Turn
 
 
-def _search(turn: Turn, source: Any, query: str) -> Job:
+def _search(turn: Turn, source: Searchable, query: str) -> Job:
     if isinstance(source, Corpus):
         return Job("retrieve", lambda: source._two_hops(query))
     if hasattr(source, "invoke"):
-        return Job("retrieve", lambda: source.invoke(query, turn.config), lambda: source.ainvoke(query, turn.config))
+        finder = cast(Retriever, source)
+        return Job("retrieve", lambda: finder.invoke(query, turn.config), lambda: finder.ainvoke(query, turn.config))
     return function_job("retrieve", source, turn.case)
 
 
@@ -41,7 +43,7 @@ def _gather(turn: Turn) -> Stage[None]:
 
 
 def retrieve(turn: Turn) -> Stage[None]:
-    """Passages in hand, tool results among them, are ranked by BM25. A retriever's follow, in its own order."""
+    """Gather the evidence. Passages in hand are ranked by BM25, and a retriever's follow in its own order."""
     if turn.record.passages:
         # A logged turn comes with its evidence, in the order that it had.
         turn.pages = pages_of(turn.record.passages)

@@ -1,8 +1,8 @@
 """Small local models in the judge's and the repair's seats."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from .._certifiers.reader import read_answers
 from .._core.case import Case
@@ -10,7 +10,10 @@ from .._evidence.search import pages_of
 from .._language.question import Question
 from .._language.text import terms
 from .._models.encoders import CROSS_ENCODER, READER, relevance
+from .._models.types import ChatModel
 
+Helper = ChatModel | Callable[..., object]
+"""A judge or a repair: a chat model, or a function that takes a `Case` first."""
 _SENTENCES = 4
 
 
@@ -46,4 +49,4 @@ class ReaderRepair:
         return next(iter(found), "unknown")
 
 
-ROLES: dict[str, dict[str, Any]] = {"judge": {"cross-encoder": CrossEncoderJudge}, "repair": {"reader": ReaderRepair}}
+ROLES: dict[str, dict[str, type]] = {"judge": {"cross-encoder": CrossEncoderJudge}, "repair": {"reader": ReaderRepair}}

@@ -1,16 +1,15 @@
 """Draws the samples, in waves. The prompt is the same for each, so that a provider can cache it."""
 
-from typing import Any
-
 from .._core.jobs import OutOfTime, Stage
 from .._models.messages import BLOCKED, PROVIDER_ACTION, note_of
+from .._models.types import Message
 from .certify import certify
 from .shown import as_shown, carry, new_evidence
 from .turn import Turn
 
 
-def sampling_prompt(turn: Turn) -> list[Any]:
-    """The conversation, with the top passages that it lacks put before the question."""
+def sampling_prompt(turn: Turn) -> list[Message]:
+    """Give the conversation, with the top passages that it lacks put before the question."""
     return as_shown(turn.messages, new_evidence(turn))
 
 
@@ -34,7 +33,7 @@ def _next_wave(turn: Turn) -> int:
 
 
 def is_refusal_error(error: BaseException) -> bool:
-    """Whether an error is a provider's block, as it is raised where a structured response was wanted."""
+    """Say whether an error is a provider's block, as it is raised where a structured response was wanted."""
     message = getattr(error, "ai_message", None)
     names = [kind.__name__ for kind in type(error).__mro__]
     return (
@@ -45,7 +44,7 @@ def is_refusal_error(error: BaseException) -> bool:
 
 
 def no_reply(turn: Turn, failures: list[BaseException]) -> BaseException:
-    """The error to raise when every call failed: the model's own, or else that it was late."""
+    """Return the error to raise when every call failed: the model's own, or else that it was late."""
     late = TimeoutError(f"The model gave no reply within timeout={turn.settings.timeout} seconds.")
     return next((error for error in failures if not isinstance(error, OutOfTime)), late)
 

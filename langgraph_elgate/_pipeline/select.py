@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from .._core.policy import PolicyName
 from .._core.proof import Derivation
@@ -10,12 +10,14 @@ from .._core.record import Decision
 from .._kinds.kind import Kind
 from .._language.reading import Extractor
 from .._models.calls import Reply, as_reply, recorded_reply
-from .settings import Settings
+from .certifiers import CertifierLike
+from .roles import Helper
+from .settings import Evidence, Settings
 from .stages import run_stages
 from .turn import Turn
 
 
-def _in_hand(items: Iterable[Any], name: str) -> list[Reply]:
+def _in_hand(items: Iterable[object], name: str) -> list[Reply]:
     if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
         raise TypeError(f"{name} must be a list of strings or messages, not {type(items).__name__}")
     replies: list[Reply] = []
@@ -46,13 +48,13 @@ def open_turn(settings: Settings, question: str, documents: Sequence[object] = (
 
 def select(
     question: str,
-    replies: Iterable[Any],
+    replies: Iterable[object],
     *,
-    evidence: Any = None,
-    derivations: Iterable[Any] | None = None,
-    judge: Any = None,
-    certifier: Any = None,
-    repair: Any = None,
+    evidence: Evidence | None = None,
+    derivations: Iterable[object] | None = None,
+    judge: str | Helper | None = None,
+    certifier: CertifierLike | None = None,
+    repair: bool | str | Helper | None = None,
     policy: PolicyName | None = None,
     kind: str | Kind | None = None,
     extractor: Extractor | None = None,

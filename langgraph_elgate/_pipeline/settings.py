@@ -3,13 +3,14 @@
 import copy
 import math
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, Literal, TypedDict, get_args
 
 from .._certifiers.combined import Default
 from .._certifiers.protocol import Certifier
+from .._core.case import Case
 from .._core.policy import POLICIES, PolicyName
 from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
@@ -19,34 +20,38 @@ from .._language.reading import Extractor
 from .._models.calls import load_model, model_name
 from .._models.loading import require_extra
 from .._models.prompts import PROMPTS
-from .certifiers import as_certifier
+from .._models.types import ChatModel
+from .certifiers import CertifierLike, as_certifier
 from .config import read_config
 from .redact import Redactor
-from .roles import ROLES
+from .roles import ROLES, Helper
 
 MAX_SAMPLES = 256
 
 OnUncertified = Literal["keep", "abstain", "interrupt"]
+Retriever = ChatModel  # Both are LangChain runnables.
+Searchable = Corpus | Retriever | Callable[[Case], object]
+Evidence = Searchable | Iterable[object]
 
 
-def one_of(name: str, value: Any, allowed: Iterable[Any]) -> None:
+def one_of(name: str, value: object, allowed: Iterable[object]) -> None:
     if value not in (choices := list(allowed)):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
 
 
-def whole_number(name: str, value: Any, most: float = math.inf) -> None:
+def whole_number(name: str, value: object, most: float = math.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= most:
         bounds = "of 1 or more" if most == math.inf else f"from 1 to {most}"
         raise ValueError(f"{name} must be a whole number {bounds}, not {value!r}")
 
 
-def _function(name: str, value: Any, form: str) -> None:
+def _function(name: str, value: object, form: str) -> None:
     if value is not None and not callable(value):
         raise TypeError(f"{name} must be a function {form}, not {value!r}")
 
 
-def _helper(given: Any, role: str, name: str) -> Any:
-    """A judge or a repair: a function, a small local model by its name, or a chat model."""
+def _helper(given: object, role: str, name: str) -> Any:
+    """Load a judge or a repair: a function, a small local model by its name, or a chat model."""
     if given is None or (callable(given) and not hasattr(given, "invoke")):
         return given
     kind, _, model = given.partition(":") if isinstance(given, str) else ("", "", "")
@@ -56,7 +61,7 @@ def _helper(given: Any, role: str, name: str) -> Any:
     return load_model(given, name)
 
 
-def _evidence(evidence: Any) -> Any:
+def _evidence(evidence: Evidence | None) -> Evidence | None:
     if isinstance(evidence, str | bytes | os.PathLike):
         raise TypeError(
             "evidence cannot be a bare string or path. For one passage, pass [text]; for files, pass Corpus(path)."
@@ -78,14 +83,14 @@ class Options(TypedDict, total=False):
     n: int
     max_n: int | None
     early_stop: bool
-    judge: Any
-    judges: Mapping[str, Any] | None
-    evidence: Any
+    judge: str | Helper | None
+    judges: Mapping[str, str | Helper] | None
+    evidence: Evidence | None
     evidence_key: str | None
     evidence_tools: Collection[str] | None
     show_evidence: bool
-    certifier: Any
-    repair: Any
+    certifier: CertifierLike | None
+    repair: bool | str | Helper | None
     policy: PolicyName
     kind: str | Kind | None
     extractor: Extractor | None
@@ -106,19 +111,19 @@ class Options(TypedDict, total=False):
 
 @dataclass(repr=False)
 class Settings:
-    """`docs/reference.md` describes each option."""
+    """The gate's options, checked and loaded. `docs/reference.md` describes each."""
 
     n: int = 5
     max_n: int | None = None
     early_stop: bool = True
-    judge: Any = None
-    judges: Mapping[str, Any] = field(default_factory=dict)
+    judge: Helper | None = None
+    judges: Mapping[str, Helper] = field(default_factory=dict)
     evidence: Any = None
     evidence_key: str | None = None
     evidence_tools: Collection[str] | None = None
     show_evidence: bool = True
     certifier: Certifier = field(default_factory=Default)
-    repair: Any = True
+    repair: bool | Helper | None = True
     policy: PolicyName = "default"
     kind: Kind | None = None
     extractor: Extractor | None = None
@@ -146,13 +151,13 @@ class Settings:
         path = chosen.pop("config", None)
         return cls(**(read_config(path) if path else {}) | chosen)
 
-    def but(self, **changes: Any) -> "Settings":
-        """A copy with some values changed. They are not checked or loaded again."""
+    def but(self, **changes: object) -> "Settings":
+        """Return a copy with some values changed. They are not checked or loaded again."""
         other = copy.copy(self)
         vars(other).update(changes)
         return other
 
-    def judge_named(self, name: str | None) -> Any:
+    def judge_named(self, name: str | None) -> Helper | None:
         return self.judge if name == self.judge_name else self.judges.get(name or "")
 
     def __post_init__(self) -> None:

@@ -5,31 +5,31 @@ carries the evidence that it was shown, and every later call repeats that eviden
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from .._evidence.conversation import last_question
 from .._evidence.tools import TOOL
 from .._models.calls import Reply
 from .._models.messages import text_of
 from .._models.prompts import SHOWN, as_data, passage_texts
+from .._models.types import Message
 from .turn import Turn
 
 _KEY = "elgate_evidence"
 
 
-def _before(lead: str, question: Any) -> Any:
+def _before(lead: str, question: Message) -> Message:
     content = question.content
     joined = lead + content if isinstance(content, str) else [{"type": "text", "text": lead}, *content]
     return question.model_copy(update={"content": joined}) if lead else question
 
 
-def _carried(messages: Sequence[Any]) -> dict[int | None, str]:
-    """The evidence that earlier replies carry, by the index of its question."""
+def _carried(messages: Sequence[Message]) -> dict[int | None, str]:
+    """Find the evidence that earlier replies carry, by the index of its question."""
     leads = ((at, message.additional_kwargs.get(_KEY)) for at, message in enumerate(messages) if message.type == "ai")
     return {last_question(messages, at): lead for at, lead in leads if isinstance(lead, str)}
 
 
-def as_shown(messages: Sequence[Any], lead: str | None = None) -> list[Any]:
+def as_shown(messages: Sequence[Message], lead: str | None = None) -> list[Message]:
     """Give the conversation as the model has seen it, with `lead` before the last question."""
     leads = _carried(messages) | ({last_question(messages): lead} if lead else {})
     return [_before(leads[at], message) if at in leads else message for at, message in enumerate(messages)]

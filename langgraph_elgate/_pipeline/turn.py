@@ -1,10 +1,10 @@
 """One turn's working state: the decision so far, and the means to make calls."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from .._certifiers.protocol import Ballot, Certifier
 from .._core.case import Case
@@ -23,17 +23,18 @@ from .._language.reading import Extractor
 from .._models.calls import Reply, call_config, is_cached_copy, model_job
 from .._models.messages import PASSES
 from .._models.prompts import Material, request
+from .._models.types import ChatModel, Config, Json, Message
 from .redact import rewritten, without_keys
 from .settings import Settings
 
 _LONGEST_ERROR = 500
 
 
-Draw = Callable[[list[Any], int], Job]
+Draw = Callable[[list[Message], int], Job]
 """Makes the job for one sample, from the prompt and the sample's index."""
 
 
-def _nobody(request: dict[str, Any]) -> object:
+def _nobody(request: Json) -> object:
     raise ValueError('on_uncertified="interrupt" needs a graph; here, use "keep" or "abstain"')
 
 
@@ -48,21 +49,21 @@ class Turn:
     record: Decision
     question: Question
     replies: list[Reply | None] = field(default_factory=list)
-    messages: Sequence[Any] = ()
-    documents: Any = None
+    messages: Sequence[Message] = ()
+    documents: Iterable[object] | None = None
     """Passages that came with the question."""
     in_hand: Sequence[Reply] = ()
     """The samples, where there is no `draw` to get them from a model."""
     draw: Draw | None = None
-    model: Any = None
+    model: ChatModel | None = None
     has_tools: bool = False
     structured: bool = False
     once: bool = False
     """Calling the model again would have effects, so it is sampled once and makes no repair."""
-    config: dict[str, Any] = field(default_factory=dict)
+    config: Config = field(default_factory=lambda: cast(Config, {}))
     deadline: float | None = None
     emit: Callable[..., None] = lambda stage, **facts: None
-    ask_person: Callable[[dict[str, Any]], object] = _nobody
+    ask_person: Callable[[Json], object] = _nobody
     pages: list[Page] = field(default_factory=list)
     ballot: Ballot = field(default_factory=Ballot)
     memo: dict[Hashable, Any] = field(default_factory=dict)
@@ -156,7 +157,7 @@ class Turn:
             self.record.errors.append(failure)
 
     def _until(self, role: str) -> tuple[float | None, bool]:
-        """When to give up on a call, and whether it is the turn's deadline that says so."""
+        """Return when to give up on a call, and whether it is the turn's deadline that says so."""
         now, step = time.monotonic(), self.settings.step_timeout
         ends = [] if step is None or role == "sample" else [(now + step, False)]
         if self.deadline is not None:
@@ -176,7 +177,7 @@ class Turn:
         return results
 
     def allowance(self, wanted: int) -> int:
-        """How many of the wanted model calls the limits leave room for."""
+        """Return how many of the wanted model calls the limits leave room for."""
         record, settings = self.record, self.settings
         calls, spent = sum(record.calls.values()), record.tokens["total"]
         room = wanted
@@ -189,7 +190,7 @@ class Turn:
             record.limit, room = "deadline", 0
         return max(room, 0)
 
-    def count(self, role: str, result: Any) -> None:
+    def count(self, role: str, result: object) -> None:
         calls, tokens = self.record.calls, self.record.tokens
         calls[role] = calls.get(role, 0) + 1
         if isinstance(result, dict) and "tokens" in result:
@@ -204,8 +205,8 @@ class Turn:
             self.count(job.role, result)
         return results
 
-    def ask(self, role: str, model: Any, prompt: str, material: Material, index: int = 0) -> Stage[Reply | None]:
-        """One model call with a named prompt. `None` if it failed, or a limit left no room for it."""
+    def ask(self, role: str, model: ChatModel, prompt: str, material: Material, index: int = 0) -> Stage[Reply | None]:
+        """Make one model call with a named prompt. `None` if it failed, or a limit left no room for it."""
         if not self.allowance(1):
             return None
         messages = request(self.settings.prompts[prompt], material)
