@@ -32,7 +32,7 @@ def _by_lookup(groups: Sequence[Group], question: Question, pages: Sequence[Page
 
 
 def _weight(derived: Derived, groups: Sequence[Group]) -> int:
-    """Most derivations that skip a quantity are wrong, as are most whose result is unlike most samples'."""
+    """Weigh a derivation's vote. One that skips a quantity, or is unlike most samples, is usually wrong."""
     sampled = [group.answer.figure.value for group in groups if group.answer.figure for _ in group.samples]
     negative = derived.value < 0 and 2 * sum(value < 0 for value in sampled) < len(sampled)
     fractional = derived.value.denominator > 1 and 2 * sum(v.denominator > 1 for v in sampled) < len(sampled)
@@ -42,7 +42,7 @@ def _weight(derived: Derived, groups: Sequence[Group]) -> int:
 def _votes(
     groups: Sequence[Group], backing: Sequence[Sequence[Derived]], looked_up: Sequence[Certificate]
 ) -> list[int]:
-    """A sample that slipped from a derived answer votes for that answer. One that was looked up is no slip."""
+    """Count an answer's votes, with the samples that miscalculated it. A looked-up number is no such slip."""
     votes = [0] * len(groups)
     for index, group in enumerate(groups):
         figure = None if backing[index] or looked_up[index].quote else group.answer.figure
@@ -54,7 +54,7 @@ def _votes(
 def certify_numbers(
     groups: Sequence[Group], derived: Sequence[Derived | None], question: Question, pages: Sequence[Page]
 ) -> list[Certificate]:
-    """One agreeing derivation certifies a consensus that leads. Any other answer must win the joint vote."""
+    """Certify a leading consensus by one agreeing derivation, and any other answer if it wins the joint vote."""
     backing = [[found for index in group.derivations if (found := derived[index])] for group in groups]
     looked_up = _by_lookup(groups, question, pages)
     if not any(backing):

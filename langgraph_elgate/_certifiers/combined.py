@@ -9,7 +9,7 @@ from .protocol import Certifier, Inquiry, proofs_by
 
 
 def _merged(rule: str, proofs: list[Certificate]) -> Certificate:
-    """The last proof settled it, or else none could. Any "cannot tell" then leaves the answer unchecked."""
+    """Merge the parts' proofs: the last if it settled the matter, or else the fullest, or a "cannot tell"."""
     if proofs[-1].support == ("unsupported" if rule == "all" else "supported"):
         return proofs[-1]
     unsure = [proof for proof in proofs if proof.support == "unchecked"]

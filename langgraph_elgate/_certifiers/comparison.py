@@ -1,17 +1,17 @@
-"""For "which came first, A or B?": both always occur in the evidence, so their dates are compared instead."""
+"""Certifies the answer to "which came first, A or B?" by comparing dates, since both occur in the evidence."""
 
 import re
 
 from .._core.proof import Certificate, Operand
 from .._evidence.chain import Chain, Part
 from .._evidence.search import joined
-from .._language.cues import DEATH, EARLIER, LATER, OTHER_EVENT, ROLE
+from .._language.cues import DEATH, EARLIER, EITHER, LATER, OTHER_EVENT, ROLE
 from .._language.dates import YEAR, dates
 from .._language.text import stem
 
 
 def _through(role: str, part: Part, chain: Chain) -> Part | None:
-    """The passage about whoever the part names right after the role: "directed by X" for "director"."""
+    """Find the passage about whoever the part names right after the role: "directed by X" for "director"."""
     said = part.page.words
     for at in (i for i, word in enumerate(said) if stem(word).startswith(stem(role)[:-2])):
         near = f" {' '.join(said[at : at + 9])} "
@@ -28,7 +28,7 @@ def _through(role: str, part: Part, chain: Chain) -> Part | None:
 
 
 def _date(part: Part, death: bool) -> tuple[str, int, int] | None:
-    """A passage opens with its subject's date. A life's two dates stand together, in brackets."""
+    """Find the date that opens a passage, or for a death the second of a life's two dates, with its place."""
     text = part.page.text
     years = list(YEAR.finditer(text, part.start, min(part.end, part.start + 500)))
     if death:
@@ -41,9 +41,9 @@ def _date(part: Part, death: bool) -> tuple[str, int, int] | None:
 
 
 def compare(chain: Chain) -> dict[str, Certificate]:
-    """A certificate for each of the two things that the question names, by name. Empty if it cannot be told."""
+    """Give a proof for each of the two things that the question names, by name. Empty if it cannot be told."""
     asked = joined(chain.question.text)
-    if "or" not in chain.question.words or not (EARLIER.search(asked) or LATER.search(asked)):
+    if EITHER not in chain.question.words or not (EARLIER.search(asked) or LATER.search(asked)):
         return {}
     titled = [
         (part, name) for part in chain.parts for name in part.subjects if name in asked and part.page.passage.title

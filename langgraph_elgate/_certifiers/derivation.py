@@ -40,7 +40,7 @@ class Derived:
 
 
 def readings(figure: Figure) -> Iterator[Fraction]:
-    """The literals that a derivation may write for a figure: 20% as 20, 0.2, 1.2 or 0.8."""
+    """Yield the literals that a derivation may write for a figure: 20% as 20, 0.2, 1.2 or 0.8."""
     yield abs(figure.value)
     if figure.unit:
         yield abs(figure.full)
@@ -73,7 +73,7 @@ def _source(value: Fraction, question: Question, pages: Sequence[Page]) -> Opera
 
 
 def _depends_on(reply: str, solution: Solution, given: list[Fraction]) -> bool:
-    """`6 * 0 + 12` names a quantity and ignores it. Change the quantities, and see if the result moves."""
+    """Say whether the result moves when the quantities change. `6 * 0 + 12` names one and ignores it."""
     for factor in (Fraction(7, 3), Fraction(2, 11)):
         swaps = {value: (value + 1) * factor * (rank + 1) for rank, value in enumerate(given)}
         try:

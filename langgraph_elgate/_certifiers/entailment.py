@@ -9,6 +9,7 @@ from .._core.proof import Candidate, Certificate
 from .._evidence.facts import Fact, is_record
 from .._evidence.search import Page
 from .._language.claims import content, statements
+from .._language.cues import NO, SWITCH_IN_WORDS, YES_OR_NO
 from .._language.question import Question, as_statement
 from .._language.text import contains, stem, terms, words
 from .._models.encoders import ENTAILMENT, Entails, Verdict, entails
@@ -28,7 +29,7 @@ class Premise:
 
     @classmethod
     def of(cls, statement: str, pages: Sequence[Page], most: int = _FACTS) -> "Premise":
-        """Each next sentence is the one that adds most of the statement's words."""
+        """Choose the sentences for a statement. Each next one adds the most of its words."""
         wanted = set(map(stem, content(statement)))
         left = set(wanted)
         pool = [
@@ -53,7 +54,7 @@ class Premise:
         for page, fact in sorted(self.parts, key=lambda part: (part[0].index, part[1].start)):
             title = f"{page.passage.title}: " if page.passage.title and page.index not in titled else ""
             titled.add(page.index)
-            value = {True: ": yes", False: ": no", None: ": unknown"}[fact.on] if fact.switch else ""
+            value = SWITCH_IN_WORDS[fact.on] if fact.switch else ""
             said.append(title + fact.text[:600] + value + ("." if is_record(page.text) else ""))
         return " ".join(said)
 
@@ -64,7 +65,7 @@ class Premise:
 def entail_prose(
     replies: Sequence[str], question: Question, pages: Sequence[Page], entails: Entails
 ) -> list[Certificate]:
-    """Figures, names and false fields are still checked by rule, since these models are weak on them."""
+    """Certify each reply's claims by entailment. Rules still check figures, names and false fields."""
     checked = [[(s, *check_claim(s, question, pages)) for s in statements(reply)] for reply in replies]
     asked = {}
     for statement, claim, faults in (each for reply in checked for each in reply):
@@ -79,11 +80,8 @@ def entail_prose(
             odds.append(verdicts.get(statement.body, Verdict(float(not faults), 0)).entailed)
             if statement.body in asked:
                 held = odds[-1] >= THRESHOLD
-                place = (
-                    asked[statement.body].citation()
-                    if held
-                    else dict.fromkeys(("source", "passage", "start", "end", "quote"))
-                )
+                nowhere = dict.fromkeys(("source", "passage", "start", "end", "quote"))
+                place = asked[statement.body].citation() if held else nowhere
                 claim = claim.model_copy(update={"supported": held, **place})
             claims.append(claim)
         proofs.append(of_claims(claims, "entailment", round(sum(odds) / len(odds), 4) if odds else 0.0))
@@ -93,24 +91,21 @@ def entail_prose(
 def entail_answers(
     answers: Sequence[str], question: Question, pages: Sequence[Page], entails: Entails
 ) -> list[Certificate]:
-    """A yes or no that the model can neither confirm nor deny stays unchecked."""
+    """Certify short answers by entailment. A yes or no that is neither confirmed nor denied stays unchecked."""
     made = [as_statement(question, answer) for answer in answers]
     premises = [Premise.of(statement, pages) for statement in made]
     proofs = []
     verdicts = entails([(premise.text, statement) for premise, statement in zip(premises, made, strict=True)])
     for answer, premise, verdict in zip(answers, premises, verdicts, strict=True):
-        pro, contra = reversed(verdict) if answer == "no" else verdict
+        pro, contra = reversed(verdict) if answer == NO else verdict
         proof = Certificate(method="entailment", strength=round(pro, 4))
         if pro >= THRESHOLD:
             proofs.append(proof.model_copy(update=premise.citation()))
         elif contra >= THRESHOLD:
-            proofs.append(
-                proof.model_copy(
-                    update={"support": "unsupported", "note": "The evidence contradicts it.", **premise.citation()}
-                )
-            )
+            refusal = {"support": "unsupported", "note": "The evidence contradicts it.", **premise.citation()}
+            proofs.append(proof.model_copy(update=refusal))
         else:
-            support = "unchecked" if answer in ("yes", "no") else "unsupported"
+            support = "unchecked" if answer in YES_OR_NO else "unsupported"
             proofs.append(proof.model_copy(update={"support": support, "note": "The evidence does not entail it."}))
     return proofs
 
@@ -126,5 +121,5 @@ class Entailment(ByModel):
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
         check = entail_prose if turn.kind.has_claims else entail_answers
         said = [(c.text if turn.kind.has_claims else c.answer) or "" for c in candidates]
-        model = partial(entails, model=self.model or ENTAILMENT)
+        model = partial(entails, model=str(self.model or ENTAILMENT))
         return locally(turn, partial(check, said, turn.question, turn.pages, model))

@@ -15,7 +15,7 @@ _LONGEST_RUN = 12
 
 
 def quoted(figure: Figure, pages: Sequence[Page]) -> Certificate | None:
-    """A table gives its scale once, as "in thousands", so a bare figure may carry any scale that its page names."""
+    """Certify a figure that the evidence holds. A bare one may take a scale that its page names: "in thousands"."""
     for page in pages:
         scales = [scale for scale in SCALES if scale in page.folded]
         for found in page.figures:
@@ -26,16 +26,15 @@ def quoted(figure: Figure, pages: Sequence[Page]) -> Certificate | None:
 
 
 def in_its_unit(proof: Certificate, reply: str, pages: Sequence[Page]) -> Certificate:
-    """A quoted 2 supports no reply that makes the evidence's 2 years 2 months."""
+    """Refuse a quoted figure that the reply gives in another unit, such as 2 months for 2 years."""
     if proof.quote and (wrong := in_other_units(visible(reply) or "", "\n".join(page.text for page in pages))):
-        return Certificate(
-            support="unsupported", method="quote", note=f'The evidence has "{wrong[0]}" in another unit.'
-        )
+        note = f'The evidence has "{wrong[0]}" in another unit.'
+        return Certificate(support="unsupported", method="quote", note=note)
     return proof
 
 
 def is_computable(figure: Figure, question: Question, pages: Sequence[Page]) -> bool:
-    """Whether one step gives it: two figures combined, or a run of neighbours summed or averaged.
+    """Say whether one step gives a figure: two others combined, or a run of neighbours summed or averaged.
 
     Among many figures this often holds by chance. So it shields a consensus, and never certifies one.
     """

@@ -13,7 +13,7 @@ TOP = 5
 
 
 def substring(answer: str, pages: Sequence[Page]) -> Certificate:
-    """Supported if one of the top five passages contains it, even inside a word."""
+    """Certify an answer that one of the top five passages contains, even inside a word."""
     pattern = re.compile(re.escape(answer), re.IGNORECASE)
     for page in pages[:TOP]:
         if match := pattern.search(page.text):
@@ -22,7 +22,7 @@ def substring(answer: str, pages: Sequence[Page]) -> Certificate:
 
 
 def one_derivation(group: Group, derived: Derived) -> Certificate:
-    """Supported if the one derivation gives it."""
+    """Certify the answer that the one derivation gives."""
     if group.derivations:
         return derived.certificate()
     return Certificate(support="unsupported", method="derivation", note="The derivation gives another result.")

@@ -16,6 +16,7 @@ from .._language.reading import Extractor
 from .._language.votes import Answer, Group
 from .._models.calls import Reply
 from .._models.prompts import Material
+from .._models.types import ChatModel
 from .derivation import Derived
 
 
@@ -66,7 +67,9 @@ class Inquiry(Protocol):
     def step_threshold(self) -> float: ...
     def fail(self, stage: str, error: BaseException | str) -> None: ...
     def run(self, jobs: list[Job]) -> Stage[list[Any]]: ...
-    def ask(self, role: str, model: Any, prompt: str, material: Material, index: int = 0) -> Stage[Reply | None]: ...
+    def ask(
+        self, role: str, model: ChatModel, prompt: str, material: Material, index: int = 0
+    ) -> Stage[Reply | None]: ...
 
 
 class Certifier(ABC):
@@ -104,7 +107,7 @@ class Rule(Certifier):
 class ByModel(Certifier):
     """A certifier that asks a chat model, or a local one by its Hugging Face name. `None` is the usual one."""
 
-    def __init__(self, model: Any = None) -> None:
+    def __init__(self, model: ChatModel | str | None = None) -> None:
         self.model, self.cost = model, 3 if hasattr(model, "invoke") else 2
 
     def applies(self, turn: Inquiry) -> bool:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 from .._core.jobs import Stage
 from .._core.proof import Candidate, Certificate, Claim
@@ -11,6 +11,7 @@ from .._language.claims import Statement, content, statements
 from .._language.reply import visible
 from .._language.text import stem, terms
 from .._models.prompts import SHOWN, passage_texts
+from .._models.types import ChatModel
 from .claims import check_claim, of_claims
 from .protocol import ByModel, Inquiry
 
@@ -32,7 +33,7 @@ def read_quotations(text: str) -> dict[int, str | None]:
 
 
 def _claim(turn: Inquiry, statement: Statement, quotation: str | None) -> Claim:
-    """A quotation that shares no word with the claim, or lacks its figures, is no support, however real."""
+    """Check a claim by its quotation, which must be in the evidence, share a word with it and hold its figures."""
     claim, faults = check_claim(statement, turn.question, turn.pages)
     related = quotation and not set(map(stem, content(statement.body))).isdisjoint(terms(quotation))
     places = (page.cite(*span) for page in turn.pages for span in page.find(quotation or ""))
@@ -41,8 +42,8 @@ def _claim(turn: Inquiry, statement: Statement, quotation: str | None) -> Claim:
     return Claim(**kept, supported=place is not None, **(place or {}))
 
 
-def check_by_quotation(turn: Inquiry, model: Any, replies: Sequence[str]) -> Stage[list[Certificate] | None]:
-    """`None` if the call failed, which is recorded."""
+def check_by_quotation(turn: Inquiry, model: ChatModel, replies: Sequence[str]) -> Stage[list[Certificate] | None]:
+    """Ask the model for a quotation behind each claim, and verify each. A failure is recorded, and gives `None`."""
     made = [statements(reply) for reply in replies]
     claims = list(dict.fromkeys(statement.text for reply in made for statement in reply))
     material = {"Passage": passage_texts(turn.record.passages[: 2 * SHOWN]), "Claim": claims}
@@ -66,4 +67,4 @@ class Quotations(ByModel):
         return bool(turn.pages) and turn.kind.has_claims and super().applies(turn)
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
-        return check_by_quotation(turn, self.model, [candidate.text or "" for candidate in candidates])
+        return check_by_quotation(turn, cast(ChatModel, self.model), [candidate.text or "" for candidate in candidates])

@@ -1,18 +1,17 @@
 """The certificate for a short answer: the evidence says it, in whole words, where the question leads."""
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from .._core.proof import Certificate, unchecked
 from .._core.standing import consensus_of
 from .._evidence.chain import Chain, subject
 from .._evidence.search import Page
-from .._language.cues import A_TIME, ONLY_A_DATE
+from .._language.cues import A_TIME, ONLY_A_DATE, SEVERAL_OPTIONS, WHO_OR_WHERE, YES_OR_NO
 from .._language.figures import after_minus
 from .._language.question import Question
 from .._language.spans import span_key
 from .._language.text import STOPWORDS, contains, terms
+from .._models.types import Json
 from .comparison import compare
 from .protocol import Inquiry, Rule
 from .respelling import respellings
@@ -35,14 +34,14 @@ def _places(answer: str, pages: Sequence[Page], consensus: bool) -> Iterator[tup
 
 
 def _wrong_kind(answer: str, question: Question) -> bool:
-    """A date for "who" or "where", or a name for "when"."""
-    if question.words[:1] in (["who"], ["where"]):
+    """Say whether the answer is a date for "who" or "where", or a name for "when"."""
+    if WHO_OR_WHERE.intersection(question.words[:1]):
         return bool(ONLY_A_DATE.fullmatch(answer))
     return question.wants_time and answer.istitle() and not A_TIME.search(answer)
 
 
 def _objection(answer: str, question: Question, consensus: bool) -> str | None:
-    """Why no quotation could support this answer."""
+    """Say why no quotation could support this answer, or `None` if one could."""
     key = span_key(answer)
     if not consensus and STOPWORDS.issuperset(key) and not answer.isupper():
         return "Such common words are in any passage."
@@ -54,25 +53,23 @@ def _objection(answer: str, question: Question, consensus: bool) -> str | None:
 
 
 def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
-    if answer in ("yes", "no"):
-        return Certificate(support="unchecked", method="none")
+    if answer in YES_OR_NO:
+        return unchecked()
     if note := _objection(answer, chain.question, consensus):
         return _refused(note)
     for page, start, end, in_title in _places(answer, chain.pages, consensus):
         if consensus or chain.reaches(page, start):
-            title: dict[str, Any] = (
-                {"start": 0, "end": end, "quote": page.passage.title, "in_title": True} if in_title else {}
-            )
+            title: Json = {"start": 0, "end": end, "quote": page.passage.title, "in_title": True} if in_title else {}
             return Certificate(method="quote", **page.cite(start - after_minus(page.text, start), end) | title)
         note = "The evidence has it only in passages that the question does not lead to."
     return _refused(note or "The evidence does not contain it.")
 
 
 def certify_spans(answers: Sequence[str], question: Question, pages: Sequence[Page]) -> list[Certificate]:
-    """The consensus comes first. More is asked of a challenger, since a right consensus is often a retrieval miss."""
-    if question.options and any(re.fullmatch(r"[A-J](?:, [A-J])+", answer) for answer in answers):
+    """Certify short answers, consensus first. More is asked of a challenger: retrieval may miss a right consensus."""
+    if question.options and any(map(SEVERAL_OPTIONS.fullmatch, answers)):
         # Evidence that names one option says nothing against choosing several.
-        return [Certificate(support="unchecked", method="none") for _ in answers]
+        return [unchecked() for _ in answers]
     chain, answers = Chain(question, pages), [question.options.get(answer, answer) for answer in answers]
     compared = {subject(title): proof for title, proof in compare(chain).items()}
     if subject(answers[0]) in compared:
@@ -81,7 +78,7 @@ def certify_spans(answers: Sequence[str], question: Question, pages: Sequence[Pa
 
 
 def _check(turn: Inquiry) -> list[Certificate]:
-    if not turn.pages or consensus_of(turn.record).answer in ("yes", "no"):
+    if not turn.pages or consensus_of(turn.record).answer in YES_OR_NO:
         return [unchecked() for _ in turn.record.candidates]
     return certify_spans([c.answer or "" for c in turn.record.candidates], turn.question, turn.pages)
 

@@ -20,7 +20,7 @@ _SURE, _GAP = 2, 3
 
 
 def _context(question: Question, pages: Sequence[Page]) -> str:
-    """The first hop and then the second, as one text, so that the reader can follow a link between them."""
+    """Join the first hop and the second as one text, so that the reader can follow a link between them."""
     chain = Chain(question, pages)
     first = chain.first_hop[:2]
     linked = [part for part in chain.parts if part not in first and any(f.mentions(part) for f in first)]
@@ -29,7 +29,7 @@ def _context(question: Question, pages: Sequence[Page]) -> str:
 
 
 def read_answers(question: Question, pages: Sequence[Page], model: str = READER) -> dict[str, float]:
-    """Each likely answer, with its log-odds against there being none. The best comes first."""
+    """Give each likely answer, with its log-odds against there being none. The best comes first."""
     context = _context(question, pages)
     found: dict[str, float] = {}
     for start, end, margin in read_spans([(question.text, context)], model)[0]:
@@ -40,7 +40,7 @@ def read_answers(question: Question, pages: Sequence[Page], model: str = READER)
 def with_reader(
     answers: Sequence[str], proofs: list[Certificate], question: Question, pages: Sequence[Page], model: str
 ) -> list[Certificate]:
-    """Among answers that the evidence contains, those that the reader passes over lose their certificate.
+    """Withdraw the certificates of quoted answers that the reader passes over.
 
     The consensus comes first. It loses its own only to a challenger that the reader is sure of.
     """
@@ -66,6 +66,6 @@ class Reader(ByModel):
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
         answers = [candidate.answer or "" for candidate in turn.record.candidates]
-        read = partial(with_reader, answers, QUOTE.check(turn), turn.question, turn.pages, self.model or READER)
+        read = partial(with_reader, answers, QUOTE.check(turn), turn.question, turn.pages, str(self.model or READER))
         proofs = yield from locally(turn, read)
         return proofs and among(turn, proofs, candidates)

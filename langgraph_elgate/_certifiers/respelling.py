@@ -1,25 +1,20 @@
 """Finds an answer that the evidence writes another way, so that a consensus does not fall for its spelling."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
 from .._evidence.search import Page
-from .._language.cues import HONORIFIC
+from .._language.cues import COMMON_NOUN, HONORIFIC, MIDDLE_NAME, PLURAL, TWO_NAMES
 from .._language.figures import after_minus
 from .._language.spans import BETWEEN_ITEMS, run_together
 from .._language.text import sentence_spans
-
-_COMMON_NOUN = re.compile(r"[a-z -]*[a-z]{4}")
-_TWO_NAMES = re.compile(r"([A-ZÀ-Þ][\w'’-]+) ([A-ZÀ-Þ][\w'’-]+)")
-_MIDDLE_NAME = re.compile(r" (?:[A-ZÀ-Þ]\. |[A-ZÀ-Þ]\w+ )")
 
 Span = tuple[int, int]
 
 
 def _respaced(answer: str, page: Page) -> Iterator[Span]:
-    """J. K. for JK. Words of two sentences spell nothing together, and "as a" does not spell the name Asa."""
+    """Find the answer spaced otherwise, as J. K. for JK. It must lie in one sentence, and "as a" is not Asa."""
     wanted = run_together(answer)
     if wanted not in page.folded.replace(" ", "").replace(".", "").replace("-", ""):
         return
@@ -42,12 +37,12 @@ def _respaced(answer: str, page: Page) -> Iterator[Span]:
 def _with_middle_name(first: str, last: str, page: Page) -> Iterator[Span]:
     ends = dict(page.find(last))
     for start, end in page.find(first) if ends else ():
-        if (middle := _MIDDLE_NAME.match(page.text, end)) and middle.end() in ends:
+        if (middle := MIDDLE_NAME.match(page.text, end)) and middle.end() in ends:
             yield start, ends[middle.end()]
 
 
 def _reordered(items: list[str], page: Page) -> Iterator[Span]:
-    """The same items, listed side by side in another order."""
+    """Find the same items, listed side by side in another order."""
     places = sorted({(*span, item) for item in items for span in page.find(item)})
     for at in range(len(places) - len(items) + 1):
         run = places[at : at + len(items)]
@@ -58,12 +53,12 @@ def _reordered(items: list[str], page: Page) -> Iterator[Span]:
 
 
 def respellings(answer: str, pages: Sequence[Page]) -> Iterator[tuple[Page, int, int]]:
-    """Only a common noun may change its number: Williams is not William."""
+    """Find the answer's other spellings. Only a common noun may change its number: Williams is not William."""
     answer = HONORIFIC.sub("", answer)
     ways = [partial(_respaced, answer)]
-    if _COMMON_NOUN.fullmatch(answer):
-        ways.append(partial(_respaced, answer[:-1] if answer.endswith("s") else f"{answer}s"))
-    if names := _TWO_NAMES.fullmatch(answer):
+    if COMMON_NOUN.fullmatch(answer):
+        ways.append(partial(_respaced, answer.removesuffix(PLURAL) if answer.endswith(PLURAL) else answer + PLURAL))
+    if names := TWO_NAMES.fullmatch(answer):
         ways.append(partial(_with_middle_name, names[1], names[2]))
     if len(items := BETWEEN_ITEMS.split(answer)) > 1:
         ways.append(partial(_reordered, items))

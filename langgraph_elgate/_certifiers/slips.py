@@ -1,4 +1,4 @@
-"""Models set a sum up rightly and slip in the digits. This finds the samples that nearly match a derivation."""
+"""Finds the samples that nearly match a derivation. Models set a sum up rightly and slip in the digits."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -11,13 +11,13 @@ _NEAR = Fraction(2, 100)
 
 
 def is_hard(figure: Figure) -> bool:
-    """A result with few digits is not miscalculated: 98 beside 100 is another sum."""
+    """Say whether a result has enough digits to be miscalculated. 98 beside 100 is another sum, not a slip."""
     digits = len(plain(abs(figure.value)).replace(".", "").strip("0"))
     return figure.places is not None and digits >= (3 if figure.places else 4)
 
 
 def slipped_from(figure: Figure, derived: Derived) -> Fraction | None:
-    """The exact value in the sample's unit, if the sample is near it. A copied operand is no slip."""
+    """Return the exact value in the sample's unit, if the sample is near it. A copied operand is no slip."""
     if not (derived.from_evidence or is_hard(figure)) or abs(figure.value) in derived.solution.operands:
         return None
     forms = (derived.value, derived.value / figure.factor)
@@ -25,7 +25,7 @@ def slipped_from(figure: Figure, derived: Derived) -> Fraction | None:
 
 
 def as_written(derived: Derived, sampled: Sequence[Figure], question: Question) -> Figure:
-    """The result in the unit of the samples that are near it, rounded as the question or those samples are."""
+    """Write the result in the unit of the samples near it, rounded as the question or those samples are."""
     near = [(figure, exact) for figure in sampled if (exact := slipped_from(figure, derived)) is not None]
     unit, value = (near[0][0].unit, near[0][1]) if near else (None, derived.value)
     places = question.places

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from .._certifiers.protocol import ByModel, Inquiry, locally
 from .._core.jobs import Stage, drive
@@ -11,14 +10,16 @@ from .._models.calls import load_model
 from .._models.encoders import ENTAILMENT, Pair, Verdict, entails
 from .._models.loading import require_extra
 from .._models.prompts import clip
+from .._models.types import ChatModel
 from .._models.verdict import read_verdict
 from .scores import as_certificate, score_steps
 
+StepModel = ChatModel | str | None
 _PAIRS_PER_CALL = 40
 
 
-def _verdicts(turn: Inquiry, model: Any, pairs: list[Pair]) -> Stage[list[Verdict] | None]:
-    if not hasattr(model, "invoke"):
+def _verdicts(turn: Inquiry, model: StepModel, pairs: list[Pair]) -> Stage[list[Verdict] | None]:
+    if model is None or isinstance(model, str):
         return (yield from locally(turn, partial(entails, pairs, model or ENTAILMENT)))
     verdicts: list[Verdict] = []
     for at in range(0, len(pairs), _PAIRS_PER_CALL):
@@ -39,8 +40,8 @@ def _verdicts(turn: Inquiry, model: Any, pairs: list[Pair]) -> Stage[list[Verdic
     return verdicts
 
 
-def explain(turn: Inquiry, model: Any, replies: Sequence[str]) -> Stage[list[list[Step]] | None]:
-    """`None` if the model failed, which is recorded."""
+def explain(turn: Inquiry, model: StepModel, replies: Sequence[str]) -> Stage[list[list[Step]] | None]:
+    """Score each reply's steps. A failure of the model is recorded, and gives `None`."""
     pages = [page for page in turn.pages if not (page.passage.private and hasattr(model, "invoke"))]
     scoring = score_steps(replies, turn.question, pages)
     try:
@@ -52,8 +53,8 @@ def explain(turn: Inquiry, model: Any, replies: Sequence[str]) -> Stage[list[lis
     return None
 
 
-def step_model(model: Any) -> Any:
-    """A chat model or "provider:name". Any other name, or `None`, is a local entailment model."""
+def step_model(model: StepModel) -> StepModel:
+    """Load a chat model or "provider:name". Any other name, or `None`, is a local entailment model."""
     if model is None or (isinstance(model, str) and ":" not in model):
         require_extra()
         return model
@@ -70,7 +71,7 @@ class Channels(ByModel):
         return None if scored is None else [as_certificate(steps, turn.step_threshold) for steps in scored]
 
 
-def explained(turn: Inquiry, model: Any, replies: Sequence[str]) -> list[list[Step]]:
+def explained(turn: Inquiry, model: StepModel, replies: Sequence[str]) -> list[list[Step]]:
     """Score each reply's steps now. Here the scores are the whole job, so a model that fails is an error."""
     if (scored := drive(explain(turn, model, replies))) is None:
         raise ValueError(f"The steps could not be scored: {turn.record.errors[-1].message}")

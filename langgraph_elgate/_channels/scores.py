@@ -13,6 +13,7 @@ from .._core.proof import Certificate, Step
 from .._evidence.search import Page
 from .._language import wording
 from .._language.claims import Statement, content, statements
+from .._language.cues import NO, YES
 from .._language.figures import figures
 from .._language.question import Question, as_statement
 from .._language.spans import span_key
@@ -48,10 +49,10 @@ class _Scorer:
 
     @cached_property
     def said(self) -> str:
-        """A reply that is only a short answer asserts the question with that answer in it."""
+        """What the step asserts. For a bare short answer, that is the question with the answer in it."""
         body = wording.proposition(self.steps[self.at].body)
-        bare = len(self.steps) == 1 and 0 < len(body.split()) < 4 and body.lower().strip(".") != "no"
-        return as_statement(self.question, body.strip(". ").replace("Yes", "yes")) if bare and self.pages else body
+        bare = len(self.steps) == 1 and 0 < len(body.split()) < 4 and body.lower().strip(".") != NO
+        return as_statement(self.question, body.strip(". ").replace(YES.title(), YES)) if bare and self.pages else body
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -79,7 +80,7 @@ class _Scorer:
 
     @cached_property
     def carries_a_result(self) -> bool:
-        """It repeats a figure that an earlier sum gave, which no entailment model can check."""
+        """Whether it repeats a figure that an earlier sum gave, which no entailment model can check."""
         results = {result.value for step in self.steps[: self.at] for _, result, _ in sums(step.text)}
         return any(figure.value in results for figure in figures(self.said))
 
@@ -106,7 +107,7 @@ class _Scorer:
             given = {f.value for f in [*self.question.figures, *figures(" ".join(self.earlier))]}
             return 1.0 if all(figure.value in given for figure in figures(self.said)) else None
         if self.answer or (self.earlier and wording.CONCLUDES.match(self.steps[self.at].text)):
-            conclusion = f"The answer is {self.answer}." if self.answer else self.said
+            conclusion = wording.ANSWER_IS.format(self.answer) if self.answer else self.said
             return self.nli(" ".join([self.question.text, *self.earlier[-_RECENT:]]), conclusion).entailed
         # Entailment models call any two unlike sentences a contradiction, so only a step about the same thing is read.
         clash = self.nli(self.closest, self.said).contradicted if _share(_terms(self.closest), self.terms) > 0.7 else 0
@@ -115,18 +116,14 @@ class _Scorer:
     @cached_property
     def fact(self) -> float | None:
         if self.pages and self.sums:
-            stated = [
-                *self.question.figures,
-                *figures(" ".join(self.earlier)),
-                *(f for p in self.pages for f in p.figures),
-            ]
+            in_evidence = (figure for page in self.pages for figure in page.figures)
+            stated = [*self.question.figures, *figures(" ".join(self.earlier)), *in_evidence]
             given = CONSTANTS | {abs(f.value) for f in stated} | {result.value for _, result, _ in self.sums}
             return float(all(operands <= given for _, _, operands in self.sums))
         if self.support is None:
             return None
-        _, faults = check_claim(
-            replace(self.steps[self.at], body=wording.proposition(self.steps[self.at].body)), self.question, self.pages
-        )
+        step = self.steps[self.at]
+        _, faults = check_claim(replace(step, body=wording.proposition(step.body)), self.question, self.pages)
         return 0.0 if faults else self.support.entailed
 
     def epist(self) -> float | None:
@@ -160,34 +157,24 @@ class _Scorer:
     def adv(self) -> float | None:
         if self.support is None or self.support.entailed < 0.1:
             return self.support and self.support.entailed
-        same, other = (
-            self.nli(self.premise.text, change(self.said)).entailed for change in (wording.reworded, wording.negated)
-        )
+        same = self.nli(self.premise.text, wording.reworded(self.said)).entailed
+        other = self.nli(self.premise.text, wording.negated(self.said)).entailed
         return min(self.support.entailed, same) * (1 - other)
 
     def min(self) -> float:
         later = frozenset().union(*(_terms(step.body) for step in self.steps[self.at + 1 :]))
         used = bool((self.terms - self.known) & later)
-        needed = max(
-            float(used), min(1.0, 2 * _share(self.terms, self.question.terms)), _share(self.known, self.terms) / 2
-        )
+        on_topic = min(1.0, 2 * _share(self.terms, self.question.terms))
+        needed = max(float(used), on_topic, _share(self.known, self.terms) / 2)
         if self.at + 1 == len(self.steps) and (self.sums or self.carries_a_result or len(self.steps) == 1):
             needed = 1.0
-        checkable = (
-            _share(self.question.terms.union(*(page.terms for page in self.pages[:10])), self.terms)
-            if self.support
-            else float(bool(self.terms))
-        )
+        given = (page.terms for page in self.pages[:10])
+        checkable = _share(self.question.terms.union(*given), self.terms) if self.support else float(bool(self.terms))
         return needed * checkable * (0.5 if wording.OPINION.search(self.said) else 1)
 
     def step(self) -> Step:
-        scores = dict(
-            zip(
-                CHANNELS,
-                (self.logic(), self.fact, self.epist(), self.info(), self.triang(), self.adv(), self.min()),
-                strict=True,
-            )
-        )
+        values = self.logic(), self.fact, self.epist(), self.info(), self.triang(), self.adv(), self.min()
+        scores = dict(zip(CHANNELS, values, strict=True))
         scores["contradicted"] = self.support and self.support.contradicted
         rounded = {name: None if score is None else round(score, 3) for name, score in scores.items()}
         return Step.model_validate({"text": self.steps[self.at].text, **rounded})
@@ -196,7 +183,7 @@ class _Scorer:
 def score_steps(
     replies: Sequence[str], question: Question, pages: Sequence[Page], only: int | None = None
 ) -> Generator[list[Pair], list[Verdict], list[list[Step]]]:
-    """Yields the pairs that need an entailment model, in at most two batches, and is sent their verdicts.
+    """Score each step. Yields the pairs for an entailment model, in at most two batches, and is sent their verdicts.
 
     The channels ask for one verdict at a time. So they are run until they ask for none that is unknown.
     """
@@ -223,13 +210,13 @@ def score_steps(
 
 
 def is_feasible(steps: Sequence[Step], threshold: float = THRESHOLD) -> bool | None:
-    """`None` if neither limit could be scored on any step."""
+    """Say whether every step's logic and fact reach the threshold. `None` if neither was scored on any step."""
     scores = [score for step in steps for name in LIMITS if (score := getattr(step, name)) is not None]
     return min(scores) >= threshold if scores else None
 
 
 def mean_score(steps: Sequence[Step], weights: dict[str, float]) -> float:
-    """The weighted mean of the channels' means. A null is left out, and is not a zero."""
+    """Return the weighted mean of the channels' means. A null is left out, and is not a zero."""
     columns = {name: [s for step in steps if (s := getattr(step, name)) is not None] for name in weights}
     total = sum(weights[name] for name, scores in columns.items() if scores)
     return sum(weights[name] * fmean(scores) for name, scores in columns.items() if scores) / total if total else 0.0

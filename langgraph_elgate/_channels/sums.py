@@ -4,15 +4,15 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
+from .._language.cues import UNIT_WORDS
 from .._language.figures import Figure, figures, rounded, without_latex
 from .._solver.evaluate import solve
 from .._solver.limits import Refused
 
 Sum = tuple[bool, Figure, frozenset[Fraction]]
 _NUMBER = r"\(*-?\d+(?:\.\d+)?%?\)*"
-_UNIT = r"(?: ?[a-z]{2,}(?:/[a-z]+| per [a-z]+)?){0,2}"
 _EQUATION = re.compile(
-    rf"(?<![\w.)])(?<![-+*/^] )(?<![-+*/^])({_NUMBER}{_UNIT}(?: ?[-+*/] ?{_NUMBER}{_UNIT}){{1,20}}) ?[=≈] ?"
+    rf"(?<![\w.)])(?<![-+*/^] )(?<![-+*/^])({_NUMBER}{UNIT_WORDS}(?: ?[-+*/] ?{_NUMBER}{UNIT_WORDS}){{1,20}}) ?[=≈] ?"
     r"(-?\d+(?:\.\d+)?(?:/\d+)?%?)(?![\w.]?\d|[a-z]| ?[-+*/^(] ?[\d(])"
 )
 _SIGNS = [
@@ -30,7 +30,7 @@ def _holds(value: Fraction, said: Figure) -> bool:
 
 @lru_cache(maxsize=1024)
 def sums(text: str) -> list[Sum]:
-    """Each written sum that the solver can read: whether it is right, its stated result, and its operands."""
+    """List each written sum that the solver can read: whether it is right, its stated result, and its operands."""
     text = without_latex(text[:2000])
     for pattern, sign in _SIGNS:
         text = re.sub(pattern, sign, text)

@@ -51,9 +51,7 @@ def ask(
         if mode == "values":
             state = event
         else:
-            say(
-                f"  {event['elgate']}: "
-                + ", ".join(f"{key} {value}" for key, value in event.items() if key != "elgate")
-            )
+            facts = ", ".join(f"{key} {value}" for key, value in event.items() if key != "elgate")
+            say(f"  {event['elgate']}: {facts}")
     decision = Decision.model_validate(state["elgate"])
     print(decision.model_dump_json() if as_json else f"{printable(decision.text)}\n\n{decision}")

@@ -138,6 +138,7 @@ def evaluate(
     as_json: o.Json = False,
 ) -> None:
     """Put selectors side by side on a pool with gold answers."""
+    from .._channels import certifier as scoring
     from .._evaluation.steps import ChannelOptions
     from .._evaluation.summary import summarize
     from .._evaluation.trial import run_trial
@@ -146,7 +147,7 @@ def evaluate(
     settings = o.settings(
         evidence=evidence, judge=judge, repair=repair, certifier=certifier, kind=kind, config=config, cache=cache
     )
-    steps = ChannelOptions(o.step_model(step_model), high_score, contradicted) if channels else None
+    steps = ChannelOptions(scoring.step_model(step_model), high_score, contradicted) if channels else None
     trials = each_row(lambda row: run_trial(row, settings, n, shuffles, steps), rows, settings, concurrency)
     summary = summarize(rows, [trial for _, trial in progress(trials, "Scoring", len(rows))])
     for error, count in summary["errors"].items():

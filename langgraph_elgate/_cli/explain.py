@@ -17,13 +17,13 @@ def explain(
     as_json: o.Json = False,
 ) -> None:
     """Score each reply's steps on seven channels."""
-    from .._channels.certifier import explained
+    from .._channels.certifier import explained, step_model
     from .._channels.scores import CHANNELS, is_feasible
     from .._core.describe import shorten
     from .._evaluation.pool import read_pool
     from .._pipeline.select import open_turn
 
-    settings, scorer = o.settings(evidence=evidence), o.step_model(model)
+    settings, scorer = o.settings(evidence=evidence), step_model(model)
     for row in progress(read_pool(pool), "Explaining"):
         turn = open_turn(settings, row.question, () if evidence else row.documents)
         scored = explained(turn, scorer, [reply["text"] for reply in row.replies])

@@ -43,8 +43,8 @@ UseCache = Annotated[bool, typer.Option(help=f"Keep verdicts and repairs in {CAC
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def _function(name: Any) -> Any:
-    """`FILE.py:function` is the user's own code, named on their own command line."""
+def _function(name: object) -> object:
+    """Load the function that `FILE.py:function` names. It is the user's own code, from their own command line."""
     if not isinstance(name, str) or not (path := code_file(name)):
         return name
     function = name.rpartition(":")[2]
@@ -53,9 +53,9 @@ def _function(name: Any) -> Any:
     return found
 
 
-def given(**options: Any) -> dict[str, Any]:
-    """The options that the user set, as `Settings` takes them."""
-    chosen = {
+def given(**options: object) -> dict[str, Any]:
+    """Return the options that the user set, as `Settings` takes them."""
+    chosen: dict[str, Any] = {
         key: value.value if isinstance(value, Enum) else _function(value)
         for key, value in options.items()
         if value is not None
@@ -78,14 +78,8 @@ def settings(*, cache: bool = False, **options: Any) -> "Settings":
     return made
 
 
-def step_model(name: str | None) -> Any:
-    from .._channels import certifier
-
-    return certifier.step_model(name)
-
-
 def code_file(name: str | None) -> Path | None:
-    """The file in `FILE.py:function`."""
+    """Return the file in `FILE.py:function`."""
     path = (name or "").rpartition(":")[0]
     return Path(path) if path.endswith(".py") else None
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from .._evaluation.workers import Workers
 
@@ -24,7 +24,7 @@ def say(message: str) -> None:
 
 
 def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
-    """A bar on a terminal. In a log, or when results share the screen, a line now and then."""
+    """Show progress: a bar on a terminal, or a line now and then in a log or when results share the screen."""
     if sys.stderr.isatty() and (total or not sys.stdout.isatty()):
         from rich import progress as bars
         from rich.console import Console
@@ -44,7 +44,7 @@ def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterato
 def each_row(
     work: Callable[[T], U], rows: Iterable[T], settings: "Settings", concurrency: int
 ) -> Iterator[tuple[T, U]]:
-    """Each row with its result, in order and in constant memory. Rows overlap only while they wait for a chat model."""
+    """Yield each row with its result, in order and in constant memory. Rows overlap only to wait for a model."""
     if not any(
         hasattr(part, "invoke")
         for part in (settings.judge, settings.repair, getattr(settings.certifier, "model", None))
@@ -63,8 +63,8 @@ def each_row(
         workers.close()
 
 
-def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Cells are plain text, never markup. In a pipe, nothing is cut to fit."""
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table. Cells are plain text, never markup. In a pipe, nothing is cut to fit."""
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table

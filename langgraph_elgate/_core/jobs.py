@@ -74,9 +74,7 @@ def _here(job: Job) -> object:
         return as_result(error)
 
 
-def _in_thread(
-    job: Job, deliver: Callable[[object], None], slots: threading.Semaphore | None = None
-) -> threading.Thread:
+def _in_thread(job: Job, deliver: Callable[[Any], None], slots: threading.Semaphore | None = None) -> threading.Thread:
     def work() -> None:
         try:
             if slots:

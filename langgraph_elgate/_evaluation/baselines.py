@@ -14,7 +14,7 @@ from .scoring import Choice, is_right, normal
 
 
 def read_choices(record: Decision) -> list[Choice]:
-    """Each sample's answer as the gate reads it."""
+    """List each sample's answer as the gate reads it."""
     units = {c.samples[0]: c.unit for c in record.candidates if c.samples}
     return [Choice(sample.answer, i, units.get(i)) for i, sample in enumerate(record.samples)]
 
@@ -30,7 +30,7 @@ def _is_computed(record: Decision) -> bool:
 
 
 def plain_choices(record: Decision) -> list[Choice]:
-    """Each sample as a plain vote takes it: a computed number by its value, and anything else by its whole text."""
+    """List the samples as a plain vote takes them: a computed number by its value, and the rest by their text."""
     if _is_computed(record):
         return read_choices(record)
     return [Choice((sample.text or "").rpartition("</think>")[2].strip(), i) for i, sample in enumerate(record.samples)]
@@ -42,7 +42,7 @@ def _most_typical(choices: list[Choice]) -> Choice:
 
 
 def majority(choices: list[Choice], record: Decision) -> Choice:
-    """Ties go to the earliest. Prose never repeats, so there the reply most like the others stands in."""
+    """Return the commonest choice, or for prose the reply most like the others. Ties go to the earliest."""
     if _kind(record).has_claims:
         return _most_typical(choices)
     computed = _is_computed(record)
@@ -63,6 +63,6 @@ def baselines(record: Decision, row: Row) -> dict[str, Choice]:
 
 
 def joint_vote(record: Decision) -> Choice:
-    """Samples and derivations with one vote each."""
+    """Choose by a vote in which each sample and each derivation counts once."""
     votes = Counter(filter(None, [s.answer for s in record.samples] + [d.answer for d in record.derivations]))
     return Choice(votes.most_common(1)[0][0] if votes else None, None)

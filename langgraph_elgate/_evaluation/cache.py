@@ -8,11 +8,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from .._core.case import Case
 from .._core.files import InputError
+from .._models.types import ChatModel, Config, Message
 
 
 class Cache:
-    """The table's name carries the format's version."""
+    """Replies kept in a SQLite file. The table's name carries the format's version."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -25,8 +27,8 @@ class Cache:
                 f"The cache in {folder} cannot be used ({error}). Delete it, or pass --no-cache."
             ) from None
 
-    def get(self, request: Any, make: Callable[[], Any]) -> Any:
-        """A call that raises is not remembered."""
+    def get(self, request: object, make: Callable[[], Any]) -> Any:
+        """Return the stored value for a request, or make and store it. A call that raises is not remembered."""
         key = hashlib.sha256(json.dumps(request).encode()).hexdigest()
         with self._lock:
             found = self._db.execute("SELECT value FROM replies_v1 WHERE key = ?", [key]).fetchone()
@@ -39,14 +41,14 @@ class Cache:
 
 
 class CachedModel:
-    """A remembered reply keeps its token counts, so a selector is charged the same on every run."""
+    """A chat model whose replies are cached, with their token counts, so that every run is charged the same."""
 
     cache = True
 
-    def __init__(self, model: Any, name: str, store: Cache) -> None:
+    def __init__(self, model: ChatModel, name: str, store: Cache) -> None:
         self._model, self.model_name, self._store = model, name, store
 
-    def invoke(self, messages: Sequence[Any], config: Any = None) -> Any:
+    def invoke(self, messages: Sequence[Message], config: Config | None = None) -> Message:
         from langchain_core.messages import message_to_dict, messages_from_dict
 
         request = [self.model_name, *([m.type, m.text, m.response_metadata] for m in messages)]
@@ -56,13 +58,13 @@ class CachedModel:
 
 
 def cached(model: Any, name: str, store: Cache) -> Any:
-    """A function is cached only if it is one of ours, since a user's can change under the same name."""
+    """Put a cache around a chat model or one of our functions. A user's function can change, so it gets none."""
     if hasattr(model, "invoke"):
         return CachedModel(model, name, store)
     if not getattr(model, "cacheable", False):
         return model
 
-    def remembered(case: Any, *arguments: Any) -> Any:
+    def remembered(case: Case, *arguments: object) -> object:
         request = [name, case.question, [passage.text for passage in case.passages], *arguments]
         return store.get(request, lambda: model(case, *arguments))
 

@@ -7,10 +7,10 @@ threshold on a fixed grid, with Bonferroni's correction over all of them. Whiche
 import math
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
 
 from scipy.stats import binom
 
+from .._models.types import Json
 from .._pipeline.settings import Settings
 from .baselines import baselines
 from .pool import Row
@@ -26,9 +26,9 @@ _AS_GOOD = 0.005
 
 @dataclass
 class Setup:
-    """`confidence` is `None` for a row with no answer to give."""
+    """One choice of options, and how it did on each row. `confidence` is `None` for a row with no answer to give."""
 
-    options: dict[str, Any]
+    options: Json
     settings: Settings
     right: list[bool] = field(default_factory=list)
     confidence: list[float | None] = field(default_factory=list)
@@ -49,17 +49,17 @@ class Setup:
         return [right for right, confidence in pairs if confidence is not None and confidence >= threshold]
 
 
-def setups_for(rows: list[Row], choices: list[tuple[dict[str, Any], Settings]]) -> list[Setup]:
-    """Each choice of certifier at each number of samples, fewest samples first."""
+def setups_for(rows: list[Row], choices: list[tuple[Json, Settings]]) -> list[Setup]:
+    """Try each choice of certifier at each number of samples, fewest samples first."""
     most = max(len(row.replies) for row in rows)
     sizes = [*(size for size in _SIZES if size < most), most]
     return [Setup({**options, "n": size}, settings) for size in sizes for options, settings in choices]
 
 
-def _abstaining(setups: list[Setup], max_error: float, risk: float) -> tuple[Setup | None, dict[str, Any]]:
+def _abstaining(setups: list[Setup], max_error: float, risk: float) -> tuple[Setup | None, Json]:
     level = risk / (len(setups) * len(_THRESHOLDS))
     needed, rows = math.ceil(math.log(level) / math.log(1 - max_error)), len(setups[0].right)
-    facts: dict[str, Any] = {"max_error": max_error, "risk": risk, "rows_needed": needed, "min_confidence": None}
+    facts: Json = {"max_error": max_error, "risk": risk, "rows_needed": needed, "min_confidence": None}
     passed = [
         (setup, threshold, kept)
         for setup in setups
@@ -76,8 +76,8 @@ def _abstaining(setups: list[Setup], max_error: float, risk: float) -> tuple[Set
     }
 
 
-def recommend(setups: list[Setup], max_error: float | None, risk: float) -> dict[str, Any]:
-    """Whether the gate helps is tested on the default with all samples, which was fixed before the data was seen."""
+def recommend(setups: list[Setup], max_error: float | None, risk: float) -> Json:
+    """Pick a set-up, and say if the gate helps. That test uses the default, which was fixed before the data."""
     most, best = setups[-1].options["n"], max(fmean(setup.right) for setup in setups)
     default = next(setup for setup in setups if setup.options["n"] == most)
     chosen = next(setup for setup in setups if fmean(setup.right) >= best - _AS_GOOD)

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -14,6 +13,7 @@ from .._core.record import DECISION_RUN, TRACE_FORMAT, Decision
 from .._evidence.passages import as_passages
 from .._kinds import KINDS
 from .._models.calls import Reply, recorded_reply
+from .._models.types import Json
 from .._pipeline.select import turn_in_hand
 from .._pipeline.settings import Settings
 from .._pipeline.stages import conclude, run_stages
@@ -24,9 +24,9 @@ POOL_FORMAT = 1
 
 @dataclass(frozen=True)
 class Row:
-    """`gold` and `correct` are for scoring. No selector sees them."""
+    """One question with its recorded replies. `gold` and `correct` are for scoring. No selector sees them."""
 
-    id: Any
+    id: object
     question: str
     replies: list[Reply]
     documents: list[Passage]
@@ -40,11 +40,11 @@ class Row:
         return bool(self.gold) or any(label is not None for label in self.correct)
 
     def only(self, order: list[int]) -> "Row":
-        """The row with just these samples, in this order."""
+        """Return the row with just these samples, in this order."""
         return replace(self, replies=[self.replies[i] for i in order], correct=[self.correct[i] for i in order])
 
     def prepare(self, settings: Settings) -> Turn:
-        """Evidence in the settings replaces the row's own. A logged turn keeps its kind and its passages' order."""
+        """Run the row through `certify`. The settings' evidence replaces its own; a logged turn keeps its kind."""
         documents = self.documents if settings.evidence is None else []
         if self.logged and not settings.kind:
             settings = settings.but(kind=KINDS.get(self.logged.kind or ""))
@@ -58,11 +58,11 @@ class Row:
         return conclude(self.prepare(settings))
 
 
-def _listed(value: Any) -> list[Any]:
+def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _reply(item: Any, key: str) -> Reply:
+def _reply(item: object, key: str) -> Reply:
     item = item if isinstance(item, dict) else {"text": item}
     if "text" not in item:
         raise ValueError(f"each object in `{key}` needs a `text`")
@@ -71,13 +71,13 @@ def _reply(item: Any, key: str) -> Reply:
     return recorded_reply(item)
 
 
-def _replies(items: Any, key: str) -> list[Reply]:
+def _replies(items: object, key: str) -> list[Reply]:
     if not isinstance(items, list | None):
         raise ValueError(f"`{key}` must be a list")
     return [_reply(item, key) for item in items or ()]
 
 
-def _label(item: Any) -> bool | None:
+def _label(item: object) -> bool | None:
     value = item.get("correct") if isinstance(item, dict) else None
     labels = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "none": None, "": None}
     if (word := str(value).strip().lower()) not in labels:
@@ -85,13 +85,13 @@ def _label(item: Any) -> bool | None:
     return labels[word]
 
 
-def _gold(value: Any) -> list[str]:
+def _gold(value: object) -> list[str]:
     answers = [("yes" if a else "no") if isinstance(a, bool) else a for a in _listed(value) if a is not None]
     return [text for answer in answers if (text := str(answer).strip())]
 
 
-def _logged_row(data: dict[str, Any], name: Any) -> Row:
-    """A decision's `answer` is what it chose, so gold goes under `gold`, or under `answer` as a list."""
+def _logged_row(data: Json, name: object) -> Row:
+    """Make a row of a logged decision. Its `answer` is what it chose, so gold is `gold`, or `answer` as a list."""
     gold = data.get("gold")
     if isinstance(data.get("answer"), list):
         gold, data = data["answer"], {**data, "answer": None}
@@ -109,7 +109,7 @@ def _logged_row(data: dict[str, Any], name: Any) -> Row:
     return Row(name, logged.question, replies, logged.passages, derivations, _gold(gold), labels, logged)
 
 
-def as_row(data: dict[str, Any], place: Any, *, needs_replies: bool = True) -> Row:
+def as_row(data: Json, place: object, *, needs_replies: bool = True) -> Row:
     name = place if data.get("id") in (None, "") else data["id"]
     if "outcome" in data and "samples" in data:
         return _logged_row(data, name)
@@ -132,7 +132,7 @@ def as_row(data: dict[str, Any], place: Any, *, needs_replies: bool = True) -> R
     )
 
 
-def _from_run(run: dict[str, Any]) -> dict[str, Any] | None:
+def _from_run(run: Json) -> Json | None:
     if (version := (run.get("extra") or {}).get("elgate_format", 1)) > TRACE_FORMAT:
         raise ValueError(f"this trace has format {version}; upgrade langgraph-elgate to read it")
     decision = (run.get("outputs") or {}).get("decision") if run.get("name") == DECISION_RUN else None
@@ -144,7 +144,7 @@ def _is_trace(path: Path) -> bool:
 
 
 def read_pool(path: Path) -> Iterator[Row]:
-    """Rows one at a time, from a pool, decisions or a trace. A row with no `id` gets its place, from 1."""
+    """Yield rows one at a time, from a pool, decisions or a trace. A row with no `id` gets its place, from 1."""
 
     def bad_line(problem: str) -> None:
         if not (path.is_file() and _is_trace(path)):

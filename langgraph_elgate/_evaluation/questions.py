@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from .._core.files import InputError, json_lines, lines
+from .._models.types import Json
 from .pool import Row, as_row
 
 _COLUMNS = {"questions": "question", "answers": "answer", "context": "documents", "document": "documents"}
@@ -22,7 +22,7 @@ def _column(cell: str) -> str:
 
 
 def _header(text: list[str], path: Path) -> tuple[int, str, list[str]]:
-    """The header's place, delimiter and names. A title may say "Questions" too, so the row that names most wins."""
+    """Find the header's place, delimiter and names. A title may say "Questions" too, so the most names win."""
     heads = [
         (at, delimiter, names)
         for at, line in enumerate(text[:20])
@@ -40,7 +40,7 @@ def _header(text: list[str], path: Path) -> tuple[int, str, list[str]]:
     return at, delimiter, names
 
 
-def _table(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _table(path: Path) -> Iterator[tuple[int, Json]]:
     text = list(lines(path))
     csv.field_size_limit(10**8)
     at, delimiter, names = _header(text, path)
@@ -57,7 +57,7 @@ def _table(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def read_questions(path: Path, *, by_place: bool = False) -> list[Row]:
-    """A missing `id` is the row's place, or by default is made from the question, and so survives a reordering."""
+    """Read a file of questions. A missing `id` is the row's place, or by default is made from the question."""
     rows: dict[str, Row] = {}
     seen: Counter[str] = Counter()
     for line, data in _table(path) if path.suffix.lower() in (".csv", ".tsv") else json_lines(path):

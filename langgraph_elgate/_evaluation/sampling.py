@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 import portalocker
 from langchain_core.messages import HumanMessage, SystemMessage
@@ -21,6 +20,7 @@ from .._core.jobs import Job
 from .._evidence.corpus import Corpus
 from .._models.calls import model_job, model_name
 from .._models.prompts import request
+from .._models.types import ChatModel, Json
 from .._pipeline.repair import material
 from .._pipeline.sample import sampling_prompt
 from .._pipeline.select import open_turn
@@ -42,8 +42,8 @@ def _documents(row: Row) -> str:
     return _digest(part for passage in row.documents for part in (passage.title, passage.text))
 
 
-def _finished(pool: Path) -> dict[str, dict[str, Any]]:
-    """The rows that the pool has, by id. Half a row, left by a kill, is cut off; the journal has its replies."""
+def _finished(pool: Path) -> dict[str, Json]:
+    """Read the pool's rows, by id. Half a row, left by a kill, is cut off; the journal has its replies."""
     if not pool.exists():
         return {}
     data = pool.read_bytes()
@@ -62,7 +62,7 @@ def _finished(pool: Path) -> dict[str, dict[str, Any]]:
 
 @dataclass
 class Sampler:
-    model: Any
+    model: ChatModel
     settings: Settings
     system: str | None
     derivations: int
@@ -76,7 +76,7 @@ class Sampler:
         return self.pool.with_name(self.pool.name + ".partial")
 
     @cached_property
-    def options(self) -> dict[str, Any]:
+    def options(self) -> Json:
         """Every option that changes the samples. Long texts are kept as digests."""
         corpus = self.settings.evidence
         passages = corpus._passages if isinstance(corpus, Corpus) else ()
@@ -91,13 +91,13 @@ class Sampler:
             "--evidence": _digest(part for p in passages for part in (p.title, p.text)) if passages else None,
         }
 
-    def _sampled_with(self, row: Row) -> dict[str, Any]:
+    def _sampled_with(self, row: Row) -> Json:
         return {**self.options, "documents": None if self.options["--evidence"] else _documents(row)}
 
-    def _journaled(self) -> list[dict[str, Any]]:
+    def _journaled(self) -> list[Json]:
         return [entry for _, entry in json_lines(self.journal, lambda problem: None)] if self.journal.exists() else []
 
-    def _check(self, path: Path, kept: dict[str, Any], row: Row | None) -> None:
+    def _check(self, path: Path, kept: Json, row: Row | None) -> None:
         """Refuse to add to a row or a journal's entry that was sampled in another way.
 
         One that does not record its options still shows its model, and a row shows its number of samples.
@@ -140,7 +140,7 @@ class Sampler:
                 held.close()
                 lock.unlink()
 
-    def _jobs(self, row: Row) -> tuple[dict[str, Any], list[Job]]:
+    def _jobs(self, row: Row) -> tuple[Json, list[Job]]:
         turn = open_turn(self.settings, row.question, row.documents if self.settings.evidence is None else ())
         turn.messages = [*([SystemMessage(self.system)] if self.system else []), HumanMessage(row.question)]
         prompt = sampling_prompt(turn)
@@ -158,7 +158,7 @@ class Sampler:
         name = model_name(self.model)
         saved = {entry["key"]: entry["reply"] for entry in self._journaled()}
 
-        def draw(row: Row, index: int, job: Job) -> tuple[str, Any]:
+        def draw(row: Row, index: int, job: Job) -> tuple[str, Json]:
             key = hashlib.sha256(json.dumps([row.id, row.question, name, job.role, index]).encode()).hexdigest()
             if key in saved:
                 return job.role, saved[key]
@@ -170,7 +170,7 @@ class Sampler:
             )
             return job.role, reply
 
-        def write(line: dict[str, Any], futures: list[Future[tuple[str, Any]]]) -> Exception | None:
+        def write(line: Json, futures: list[Future[tuple[str, Json]]]) -> Exception | None:
             # When one call fails, the row's others still reach the journal.
             wait(futures)
             try:
@@ -182,7 +182,7 @@ class Sampler:
             return None
 
         workers = Workers(self.concurrency)
-        waiting: list[tuple[dict[str, Any], list[Future[tuple[str, Any]]]]] = []
+        waiting: list[tuple[Json, list[Future[tuple[str, Json]]]]] = []
         try:
             for row in rows:
                 line, jobs = self._jobs(row)

@@ -52,7 +52,7 @@ def is_formula(text: str) -> bool:
 
 
 def _matches(choice: Choice, gold: str) -> bool:
-    """A number is right to the gold's decimals, and at least two. Exact match would take 1.5 for 15."""
+    """Say whether an answer matches the gold. A number must agree to the gold's decimals, and at least two."""
     answer = choice.answer or ""
     if (wanted := bare_number(gold)) and (said := bare_number(answer)):
         values = (said.value, Figure(said.value, choice.unit or said.unit).full)
@@ -65,7 +65,7 @@ def _matches(choice: Choice, gold: str) -> bool:
 
 
 def is_right(choice: Choice, row: Row) -> bool:
-    """With no gold answer, a reply's own label decides. A rewrite has none, and counts as wrong."""
+    """Say whether a choice is right: by the gold answer, or else by the reply's label, which a rewrite lacks."""
     if row.gold:
         return any(_matches(choice, gold) for gold in row.gold)
     return choice.sample is not None and bool(row.correct[choice.sample])

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from scipy.stats import binomtest
+
+from .._models.types import Json
 
 
 def percent(part: float, whole: float) -> float | None:
@@ -15,8 +16,8 @@ def wilson(part: int, whole: int) -> list[float] | None:
     return [round(100 * end, 2) for end in binomtest(part, whole).proportion_ci(method="wilson")] if whole else None
 
 
-def paired(ours: Sequence[bool], theirs: Sequence[bool]) -> dict[str, Any]:
-    """The exact McNemar test, and Bonett and Price's interval, which holds up when few questions differ."""
+def paired(ours: Sequence[bool], theirs: Sequence[bool]) -> Json:
+    """Compare two selectors by McNemar's exact test and Bonett and Price's interval, sound when few rows differ."""
     won = sum(a and not b for a, b in zip(ours, theirs, strict=True))
     lost = sum(b and not a for a, b in zip(ours, theirs, strict=True))
     size = len(ours) + 2

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .._channels.certifier import explained
+from .._channels.certifier import StepModel, explained
 from .._channels.scores import CHANNELS, RANKING, is_feasible, mean_score
 from .._core.proof import Candidate
 from .._pipeline.judge import score
@@ -15,15 +15,15 @@ from .scoring import Choice
 
 @dataclass(frozen=True)
 class ChannelOptions:
-    """A reply is conflated if the judge gives it `high_score` or more, and a step is `contradicted` or more."""
+    """The channels' options. A conflated reply gets `high_score` from the judge, with a step `contradicted`."""
 
-    model: object
+    model: StepModel
     high_score: float
     contradicted: float
 
 
 def by_channels(turn: Turn, row: Row, options: ChannelOptions) -> tuple[dict[str, Choice], list[tuple[bool, bool]]]:
-    """The two selectors' choices. With a judge, also each reply's (scored highly, contradicted)."""
+    """Give the two selectors' choices. With a judge, also each reply's (scored highly, contradicted)."""
     texts = [reply["text"] for reply in row.replies]
     steps, choices = explained(turn, options.model, texts), read_choices(turn.record)
     able = [index for index, sample in enumerate(turn.record.samples) if not sample.note] or [0]

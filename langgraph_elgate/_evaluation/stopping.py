@@ -3,10 +3,10 @@
 import random
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from .._core.jobs import Job
 from .._core.record import Decision
+from .._models.types import Message
 from .._pipeline.stages import run_stages
 from .._pipeline.turn import Turn
 from .pool import Row
@@ -19,7 +19,7 @@ class _Recorded:
     def __init__(self, row: Row) -> None:
         self._texts = iter([reply["text"] for reply in row.derivations])
 
-    def invoke(self, messages: Any, config: Any = None) -> str:
+    def invoke(self, messages: object, config: object = None) -> str:
         return next(self._texts, "")
 
 
@@ -28,7 +28,7 @@ def _live(done: Turn, row: Row, early_stop: bool) -> tuple[bool, int, int]:
     settings = done.settings.but(n=len(row.replies), early_stop=early_stop, judge=None, repair=repair)
     record = Decision(question=row.question, passages=done.record.passages, seconds={"total": 0})
 
-    def draw(prompt: list[Any], index: int) -> Job:
+    def draw(prompt: list[Message], index: int) -> Job:
         return Job("sample", partial(row.replies.__getitem__, index))
 
     run_stages(replace(done, settings=settings, record=record, replies=[], draw=draw), after="retrieve")
@@ -36,7 +36,7 @@ def _live(done: Turn, row: Row, early_stop: bool) -> tuple[bool, int, int]:
 
 
 def replay_stopping(done: Turn, row: Row, shuffles: int) -> list[tuple[tuple[bool, int, int], ...]]:
-    """For each seeded order: whether it is right, its samples and its repairs, stopping early and drawing all."""
+    """Replay seeded orders, stopping early and drawing all. Each gives (is right, samples, repairs)."""
     size, seeded = len(row.replies), random.Random(ascii(row.question))
     orders = [row.only(seeded.sample(range(size), size)) for _ in range(shuffles)]
     return [(_live(done, order, True), _live(done, order, False)) for order in orders]

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from statistics import fmean
-from typing import Any
 
+from .._models.types import Json
 from .pool import Row
 from .scoring import bare_number, is_formula
 from .stats import paired, percent, wilson
 from .trial import Result, Trial
 
 
-def _selector(results: list[Result], baseline: list[Result], metric: str) -> dict[str, Any]:
+def _selector(results: list[Result], baseline: list[Result], metric: str) -> Json:
     right = [result.right for result in results]
     # Where the pool runs out of samples, the vote over all of them stands in.
     at_budget = [b.right if r.at_budget is None else r.at_budget for r, b in zip(results, baseline, strict=True)]
@@ -44,7 +44,7 @@ def _audit(trials: list[Trial], name: str) -> dict[str, dict[str, int]]:
     return dict(sorted(audit.items()))
 
 
-def _certificate(checks: list[tuple[bool, bool]]) -> dict[str, Any]:
+def _certificate(checks: list[tuple[bool, bool]]) -> Json:
     seen = Counter(checks)
     right, wrong = seen[True, True] + seen[False, True], seen[True, False] + seen[False, False]
     return {
@@ -64,7 +64,7 @@ def metric_of(rows: list[Row]) -> str:
     return "numeric" if fmean(bool(bare_number(gold) or is_formula(gold)) for gold in golds) > 0.9 else "exact match"
 
 
-def summarize(rows: list[Row], trials: list[Trial]) -> dict[str, Any]:
+def summarize(rows: list[Row], trials: list[Trial]) -> Json:
     metric, baseline = metric_of(rows), [trial.results["majority"] for trial in trials]
     names = [name for name in trials[0].results if all(name in trial.results for trial in trials)]
     if all(trial.results["joint_vote"].calls == trial.results["majority"].calls for trial in trials):

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from .._certifiers.combined import Default
 from .._core.record import Decision
@@ -11,6 +10,7 @@ from .._core.standing import challengers, in_sampling_order
 from .._language.reply import visible
 from .._models.calls import Reply
 from .._pipeline.judge import score
+from .._pipeline.roles import Helper
 from .._pipeline.settings import Settings
 from .._pipeline.stages import conclude, finish
 from .._pipeline.turn import Turn
@@ -23,7 +23,7 @@ from .stopping import replay_stopping
 
 @dataclass(frozen=True)
 class Result:
-    """`at_budget` says if a majority vote with as many calls is right. It is `None` if the pool has too few samples."""
+    """How one selector did on one row. `at_budget` is whether a vote with as many calls is right, if known."""
 
     right: bool
     exact: bool
@@ -37,7 +37,7 @@ class Result:
 
 @dataclass
 class Trial:
-    """`checks` pairs each certificate's verdict with the truth."""
+    """Every selector's results on one row. `checks` pairs each certificate's verdict with the truth."""
 
     results: dict[str, Result] = field(default_factory=dict)
     outcomes: dict[str, str] = field(default_factory=dict)
@@ -50,13 +50,13 @@ class Trial:
 
 
 def _tokens(row: Row, replies: Sequence[Reply]) -> int:
-    """As recorded, or else estimated at four characters a token."""
+    """Count the replies' tokens as recorded, or else at four characters a token."""
     prompt = len(row.question) + sum(len(passage.text) for passage in row.documents[:5])
     return sum(sum(reply["tokens"]) or (prompt + len(reply["text"])) // 4 for reply in replies)
 
 
-def fresh(turn: Turn, **changes: Any) -> Turn:
-    """A copy to decide again, with no verdict yet."""
+def fresh(turn: Turn, **changes: object) -> Turn:
+    """Copy a turn to decide it again, with no verdict yet."""
     record = turn.record
     candidates = [candidate.model_copy(update={"score": None}) for candidate in record.candidates]
     parts = {
@@ -68,8 +68,8 @@ def fresh(turn: Turn, **changes: Any) -> Turn:
     return replace(turn, record=record.model_copy(update=parts), settings=turn.settings.but(**changes))
 
 
-def judge_alone(turn: Turn, judge: Any) -> Choice:
-    """The judge may pick any sampled answer. With no verdict, the first is taken."""
+def judge_alone(turn: Turn, judge: Helper) -> Choice:
+    """Let the judge pick any sampled answer. With no verdict, the first is taken."""
     pool = in_sampling_order(turn.record.candidates)
     scores = (finish(score(turn, judge, pool)) if len(pool) > 1 else None) or [0.0] * len(pool)
     for candidate, value in zip(pool, scores, strict=True):
@@ -87,7 +87,7 @@ def _simulate(turn: Turn, row: Row) -> dict[str, tuple[bool, bool]]:
     results = {}
     for name, opinion in judges.items():
 
-        def judge(case: Any, replies: list[str], opinion: Callable[[str], float] = opinion) -> list[float]:
+        def judge(case: object, replies: list[str], opinion: Callable[[str], float] = opinion) -> list[float]:
             return list(map(opinion, replies))
 
         gated = conclude(fresh(turn, judge=judge, judge_name=turn.record.judge, repair=False))
@@ -96,16 +96,13 @@ def _simulate(turn: Turn, row: Row) -> dict[str, tuple[bool, bool]]:
 
 
 def run_trial(whole: Row, settings: Settings, n: int | None, shuffles: int, channels: ChannelOptions | None) -> Trial:
-    """Selectors get the first `n` samples. The rest serve the majority vote at an equal budget."""
+    """Run every selector on the first `n` samples. The rest serve the majority vote at an equal budget."""
     size = min(n or len(whole.replies), len(whole.replies))
     row, trial = whole.only(list(range(size))), Trial()
     ours = row.prepare(settings.but(policy="default"))
     record = conclude(ours)
-    every = (
-        record
-        if size == len(whole.replies)
-        else whole.decide(settings.but(judge=None, repair=False, certifier=Default()))
-    )
+    no_calls = settings.but(judge=None, repair=False, certifier=Default())
+    every = record if size == len(whole.replies) else whole.decide(no_calls)
     plain = plain_choices(every)
 
     def add(name: str, choice: Choice, used: Sequence[Reply], live: Decision | None = None) -> None:
@@ -125,11 +122,8 @@ def run_trial(whole: Row, settings: Settings, n: int | None, shuffles: int, chan
 
     for name, choice in baselines(record, row).items():
         add(name, choice, row.replies[:1] if name == "first" else row.replies)
-    add(
-        "joint_vote",
-        joint_vote(record) if row.derivations else majority(plain[:size], every),
-        row.replies + row.derivations,
-    )
+    jointly = joint_vote(record) if row.derivations else majority(plain[:size], every)
+    add("joint_vote", jointly, row.replies + row.derivations)
     if settings.judge is not None:
         add("judge", judge_alone(alone := fresh(ours), settings.judge), row.replies, alone.record)
     paper = row.decide(settings.but(policy="paper", certifier=Default()))

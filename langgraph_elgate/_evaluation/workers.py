@@ -14,7 +14,7 @@ class Workers:
 
     def __init__(self, count: int) -> None:
         self._count, self._started, self._stopped = count, 0, False
-        self._queue: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._queue: SimpleQueue[tuple[Future[Any], Callable[[], object]] | None] = SimpleQueue()
 
     def submit(self, call: Callable[[], T]) -> Future[T]:
         future: Future[T] = Future()

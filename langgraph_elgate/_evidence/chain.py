@@ -15,13 +15,13 @@ _PARAGRAPH = re.compile(r"(?:[^\n]+\n?)+")
 
 
 def subject(title: str) -> str:
-    """A title as other text would mention it: less its "(film)"."""
+    """Write a title as other text would mention it: less its "(film)"."""
     return f" {' '.join(span_key(title.partition(' (')[0]))} "
 
 
 @dataclass(eq=False)
 class Part:
-    """A titled passage is about its title. Otherwise each paragraph is about the names in it."""
+    """A stretch of evidence with one subject: a titled passage and its title, or a paragraph and its names."""
 
     page: Page
     start: int
@@ -103,7 +103,7 @@ class Chain:
         return set().union(*map(_Subjects(self.parts).mentioned_in, self.first_hop))
 
     def reaches(self, page: Page, at: int) -> bool:
-        """Whether a place is in the first hop, or in a part that mentions it or that it mentions."""
+        """Say whether a place is in the first hop, or in a part that mentions it or that it mentions."""
         parts = self._parts_of.get(page, [])
         before = bisect_right(parts, at, key=lambda part: part.start)
         if not before or at >= (part := parts[before - 1]).end:

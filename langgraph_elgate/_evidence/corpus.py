@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from .._core.files import InputError, json_lines, lines
 from .._core.proof import Passage
@@ -69,7 +68,7 @@ class Corpus:
 
     _passages: Sequence[Passage]
 
-    def __init__(self, source: str | os.PathLike[str] | Iterable[Any], *, chunk_size: int = 1500) -> None:
+    def __init__(self, source: str | os.PathLike[str] | Iterable[object], *, chunk_size: int = 1500) -> None:
         import bm25s
 
         if chunk_size < 50:
@@ -100,7 +99,7 @@ class Corpus:
         save(Path(folder), self._index, self._passages)
 
     def _two_hops(self, query: str) -> list[Passage]:
-        """The best passages, and then those that the names in the very best lead to."""
+        """Find the best passages, and then those that the names in the very best lead to."""
         found = self.search(query, DEPTH - _SECOND_HOP)
         if len(found) == len(self):
             return found
@@ -110,7 +109,7 @@ class Corpus:
         return list(dict.fromkeys([*found, *hop]))[:DEPTH]
 
     def search(self, query: str, k: int = DEPTH) -> list[Passage]:
-        """The `k` best passages, best first."""
+        """Return the `k` best passages, best first."""
         import numpy as np
 
         known = self._index.get_tokens_ids(query_words(query))

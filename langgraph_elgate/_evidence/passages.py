@@ -9,14 +9,14 @@ from .._core.proof import Passage
 _TEXT_KEYS = ("text", "page_content", "content", "contents")
 
 
-def _with_text_keys(value: Any) -> Any:
+def _with_text_keys(value: object) -> object:
     if isinstance(value, Mapping):
         return {str(key): _with_text_keys(item) for key, item in value.items()}
     return list(map(_with_text_keys, value)) if isinstance(value, list | tuple) else value
 
 
-def _as_json(record: Mapping[Any, Any]) -> str:
-    """JSON has no place for a key such as a date, nor for a record that holds itself."""
+def _as_json(record: Mapping[Any, object]) -> str:
+    """Write a record as JSON, with keys such as dates made text. One that holds itself is written by `str`."""
     try:
         try:
             return json.dumps(dict(record), ensure_ascii=False, default=str)
@@ -26,8 +26,8 @@ def _as_json(record: Mapping[Any, Any]) -> str:
         return str(record)
 
 
-def as_passage(item: Any, source: str) -> Passage:
-    """`source` names the passage if it has no name of its own."""
+def as_passage(item: object, source: str) -> Passage:
+    """Make a passage of a string, a Document or a dict. `source` names it if it has no name of its own."""
     if isinstance(item, Passage):
         return item
     if isinstance(item, str):
@@ -52,7 +52,7 @@ def as_passage(item: Any, source: str) -> Passage:
     )
 
 
-def as_passages(items: Iterable[Any] | None, name: str = "passage") -> list[Passage]:
+def as_passages(items: Iterable[object] | None, name: str = "passage") -> list[Passage]:
     if items is None or isinstance(items, str | Mapping | Passage) or hasattr(items, "page_content"):
         items = [items]
     passages = (as_passage(item, f"{name} {index}") for index, item in enumerate(items) if item is not None)

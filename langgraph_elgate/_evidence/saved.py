@@ -45,7 +45,7 @@ def check_target(folder: Path) -> None:
 
 @contextmanager
 def _draft_of(folder: Path) -> Iterator[Path]:
-    """A hidden folder beside the index, locked while in use. Those that killed writers left are removed first."""
+    """Make a hidden folder beside the index, locked while in use. Those that killed writers left are removed."""
     import portalocker
 
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -66,7 +66,7 @@ def _draft_of(folder: Path) -> Iterator[Path]:
 
 
 def save(folder: Path, index: Any, passages: Sequence[Passage]) -> None:
-    """Each file is written aside and then renamed, so a process that has the old index open keeps it."""
+    """Write an index to a folder. Files are written aside and renamed, so a process with the old one keeps it."""
     import numpy as np
 
     check_target(folder)

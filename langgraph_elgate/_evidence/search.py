@@ -11,6 +11,7 @@ from .._language.dates import as_moment, find_moment
 from .._language.figures import Figure, figures, spelled
 from .._language.spans import span_key
 from .._language.text import STOPWORDS, fold, occurrences, terms, word_spans, words
+from .._models.types import Json
 from .facts import Fact, facts_of
 
 DEPTH = 50
@@ -20,7 +21,7 @@ _SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
 
 def joined(text: str) -> str:
-    """Words between spaces, so that `in` finds whole words."""
+    """Put a space around each word, so that `in` finds whole words."""
     return f" {' '.join(words(text))} "
 
 
@@ -76,7 +77,7 @@ class Page:
         return [(fact, frozenset(t for t in fact.terms if affirmed[t] == bool(fact.on))) for fact in found]
 
     def find(self, answer: str) -> Iterator[tuple[int, int]]:
-        """Each place where the answer stands as whole words; one may come twice. A date or a time may be respelled."""
+        """Find each place that has the answer in whole words, perhaps twice. A date or time may be respelled."""
         key = span_key(answer)
         if iso := as_moment(answer):
             yield from find_moment(iso, self.text)
@@ -93,8 +94,8 @@ class Page:
         for at in occurrences(key, self.words):
             yield self.spans[at][0], self.spans[at + len(key) - 1][1]
 
-    def cite(self, start: int, end: int) -> dict[str, Any]:
-        """The fields of a `Citation` for `text[start:end]`."""
+    def cite(self, start: int, end: int) -> Json:
+        """Give the fields of a `Citation` for `text[start:end]`."""
         offset = self.passage.offset
         return {
             "source": self.passage.source,
@@ -105,7 +106,7 @@ class Page:
         }
 
     def cell(self, start: int) -> str | None:
-        """The row and column of a place in a table whose cells are split by `|`."""
+        """Name the row and column of a place in a table whose cells are split by `|`."""
         top = self.text.rfind("\n", 0, start) + 1
         before = self.text[top:start].strip("| ").split("|")
         if "|" not in self.text[top:start]:
@@ -127,7 +128,7 @@ def query_words(question: str) -> list[str]:
 
 
 def _roughly(folded: str) -> list[bytes]:
-    """Words for ranking only, which need no places. This is several times faster than `words`."""
+    """Split text into words for ranking only. It finds no places, so it is several times faster than `words`."""
     return folded.encode("ascii", "replace").translate(_SPACES).split()
 
 

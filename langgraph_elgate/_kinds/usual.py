@@ -64,7 +64,6 @@ def usual_kind(replies: list[Unwrapped], question: Question, has_evidence: bool)
     )
     usual = tally.most_common(1)[0][0] if tally and (bare or tally.total() >= prose) else PROSE
     # As numbers, 2 years and 2 months would vote together.
-    spans = (
-        {reply.span for reply in kinds if reply.span} if usual.is_computed and not question.wants_computation else set()
-    )
+    looked_up = usual.is_computed and not question.wants_computation
+    spans = {reply.span for reply in kinds if reply.span and looked_up}
     return SPAN if any(in_other_units(span, " ; ".join(spans - {span})) for span in spans) else usual

@@ -15,6 +15,10 @@ OTHER_EVENT = re.compile(
 )
 ROLE = re.compile(r"\b(?:has the|whose|'s) (\w+(?:or|er))\b")
 DEATH = re.compile(r"\b(?:died?|death)\b")
+EITHER = "or"
+
+# In a question that no date answers.
+WHO_OR_WHERE = frozenset({"who", "where"})
 
 # In a follow-up.
 ELLIPSIS = re.compile(r"\W*(?:and|or|but|also|so|then|(?:what|how) about|same for)\b", re.IGNORECASE)
@@ -32,6 +36,7 @@ IMPLIED_NUMBERS = {
     "quarter": 4,
     "dozen": 12,
 }
+UNIT_WORDS = r"(?: ?[a-z]{2,}(?:/[a-z]+| per [a-z]+)?){0,2}"
 
 # In a tool's result.
 TOOL_ERROR = re.compile(r"\W*(?:(?:\w*Error|\w*Exception|error|ERROR|Failed)\s*[:(]|Error \w|Traceback\b)")
@@ -44,8 +49,15 @@ ECHO = re.compile(
     r"(?:\b(?:results? for|search\w*(?: for)?|query|q|input|term|matching|you asked(?: about)?)\W{1,5}|^\W{0,2})$", re.I
 )
 SWITCHES = {"true": True, "yes": True, "false": False, "no": False, "null": None, "none": None}
+SWITCH_IN_WORDS = {True: ": yes", False: ": no", None: ": unknown"}
 
 # In an answer or a claim.
+YES, NO = YES_OR_NO = "yes", "no"
+SEVERAL_OPTIONS = re.compile(r"[A-J](?:, [A-J])+")
+COMMON_NOUN = re.compile(r"[a-z -]*[a-z]{4}")
+TWO_NAMES = re.compile(r"([A-ZÀ-Þ][\w'’-]+) ([A-ZÀ-Þ][\w'’-]+)")
+MIDDLE_NAME = re.compile(r" (?:[A-ZÀ-Þ]\. |[A-ZÀ-Þ]\w+ )")
+PLURAL = "s"
 ONLY_A_DATE = re.compile(r"(?:\d+ )?(?:[A-Za-z]{3,9} (?=\d+, )|(?<=\d )[A-Za-z]{3,9} )?(?:\d+, )?\d{4}")
 A_TIME = re.compile(
     rf"\d|day\b|\b(?:{'|'.join(MONTHS)}|spring|summer|autumn|fall|winter|easter|christmas|noon|night|midnight|dawn"

@@ -28,7 +28,7 @@ def _month(name: str) -> int:
 
 
 def dates(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each full date, as its ISO form with its start and end."""
+    """Find each full date, as its ISO form with its start and end."""
     for match in _DATE.finditer(text):
         if match[1]:
             year, month, day = match[1], int(match[2]), match[3]
@@ -40,14 +40,14 @@ def dates(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _days(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each day of a month, with its year left out, in the ISO form --03-31."""
+    """Find each day of a month, with its year left out, in the ISO form --03-31."""
     for match in _DAY_OF_YEAR.finditer(text):
         yield f"--{_month(match[2] or match[3]):02}-{int(match[1] or match[4]):02}", *match.span()
     yield from ((f"-{iso[4:]}", start, end) for iso, start, end in dates(text))
 
 
 def times(text: str) -> Iterator[tuple[set[str], int, int]]:
-    """Each time of day, with what it may be on a 24-hour clock: 5 PM is 17:00, and 5:00 is either."""
+    """Find each time of day, with what it may be on a 24-hour clock: 5 PM is 17:00, and 5:00 is either."""
     for match in CLOCK.finditer(text):
         written, minute = match[1] or match[4], int(match[2] or match[5] or 0)
         hour = int(written)
@@ -60,7 +60,7 @@ def times(text: str) -> Iterator[tuple[set[str], int, int]]:
 
 @lru_cache(maxsize=1024)
 def as_moment(text: str) -> str | None:
-    """The ISO form, if `text` is one date, one day of a month or one unambiguous time, and nothing else."""
+    """Return the ISO form, if `text` is one date, one day of a month or one unambiguous time, and nothing else."""
     if _DAY_OF_YEAR.fullmatch(text):
         return next(_days(text))[0]
     # With no AM or PM, 16:9 is a ratio and 45:30 a duration.
@@ -71,7 +71,7 @@ def as_moment(text: str) -> str | None:
 
 
 def find_moment(iso: str, text: str) -> list[tuple[int, int]]:
-    """Where `text` gives what `as_moment` read, in any spelling."""
+    """Find where `text` gives what `as_moment` read, in any spelling."""
     if iso[0] == "T":
         return [(start, end) for readings, start, end in times(text) if iso in readings]
     written = _days(text) if iso[0] == "-" else dates(text) if iso[:4] in text else ()
@@ -79,7 +79,7 @@ def find_moment(iso: str, text: str) -> list[tuple[int, int]]:
 
 
 def written_apart(iso: str, text: str) -> bool:
-    """Whether `text` has the year, and anywhere the day beside its month, in words or in digits."""
+    """Say whether `text` has the year, and anywhere the day beside its month, in words or in digits."""
     year, month, day = map(int, iso.split("-"))
     name = MONTHS[(month - 1) % 12][:3]
     together = (

@@ -80,7 +80,7 @@ def without_latex(text: str) -> str:
 
 
 def figures(text: str, *, brackets: bool = False) -> Iterator[Figure]:
-    """Every number written in digits. With `brackets`, an accountant's (94) is negative."""
+    """Find every number written in digits. With `brackets`, an accountant's (94) is negative."""
     for match in _FIGURE.finditer(text):
         places: int | None = None
         if match["digits"]:
@@ -102,7 +102,7 @@ def figures(text: str, *, brackets: bool = False) -> Iterator[Figure]:
 
 
 def spelled(text: str) -> Iterator[Figure]:
-    """Every number written in English words."""
+    """Find every number written in English words."""
     for match in _SPELLED.finditer(text):
         total = group = 0
         for name in re.split(r"[- ]", match["names"].casefold()):
@@ -117,7 +117,7 @@ def spelled(text: str) -> Iterator[Figure]:
 
 
 def after_minus(text: str, at: int) -> bool:
-    """Whether a number at `at` is negative. The dash of a range is no sign."""
+    """Say whether a number at `at` is negative. The dash of a range is no sign."""
     return text[at : at + 1].isdigit() and at > 0 and bool(_MINUS.match(text, at - 1))
 
 
@@ -129,7 +129,7 @@ def rounded(value: Fraction, places: int) -> Fraction:
 
 
 def decimals(value: Fraction) -> int | None:
-    """How many decimals `value` takes, or `None` if they never end."""
+    """Return how many decimals `value` takes, or `None` if they never end."""
     rest, counts = value.denominator, []
     for prime in (2, 5):
         count = 0
@@ -140,7 +140,7 @@ def decimals(value: Fraction) -> int | None:
 
 
 def plain(value: Fraction) -> str:
-    """`1200`, `0.625` where the decimal ends, and `1/3` where it does not."""
+    """Write a number plainly: `1200`, `0.625` where the decimal ends, and `1/3` where it does not."""
     places = decimals(value)
     if not places or places > 100:
         return str(value)
@@ -149,14 +149,14 @@ def plain(value: Fraction) -> str:
 
 
 def _rounds_to(fine: Fraction, coarse: Figure) -> bool:
-    """Only a figure with some precision may stand for a finer one: 33.3 may, 1.5 and 33 may not."""
+    """Say whether one figure is the other, rounded. It needs some precision: 33.3 has it, 1.5 and 33 do not."""
     if not coarse.places or abs(coarse.value) * 10**coarse.places < (100 if coarse.places == 1 else 10):
         return fine == coarse.value
     return rounded(fine, coarse.places) == coarse.value
 
 
 def same_figure(a: Figure, b: Figure) -> bool:
-    """Equal after scaling or rounding. A bare number may also have left the other's unit unsaid."""
+    """Say whether two figures are equal after scaling or rounding. A bare number may leave the unit unsaid."""
     if (a.unit == b.unit or not a.unit or not b.unit) and (_rounds_to(a.value, b) or _rounds_to(b.value, a)):
         return True
     return a.unit != b.unit and (_rounds_to(a.full / b.factor, b) or _rounds_to(b.full / a.factor, a))

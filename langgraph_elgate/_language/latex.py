@@ -37,7 +37,7 @@ _contexts = threading.local()
 
 
 class _Parser:
-    """Recursive descent. A value is a number, or a tuple that starts with the brackets that held it."""
+    """Evaluates a formula by recursive descent. A value is a number, or a tuple that starts with its brackets."""
 
     def __init__(self, text: str) -> None:
         if not hasattr(_contexts, "math"):
@@ -108,7 +108,7 @@ class _Parser:
         return value
 
     def argument(self) -> Any:
-        r"""In `\frac12`, each digit is an argument."""
+        r"""Read a command's argument. In `\frac12`, each digit is an argument."""
         if self.next.isdigit() and len(self.next) > 1:
             self.tokens[-1:] = [self.next[1:], self.next[0]]
         return self.number(self.atom())
@@ -165,7 +165,7 @@ class _Parser:
 
 @lru_cache(maxsize=4096)
 def formula_key(text: str) -> Hashable | None:
-    """What equal formulas share: a `Fraction` if the value is rational. `None` if it cannot be read."""
+    """Return a key that equal formulas share: a `Fraction` if rational, and `None` if it cannot be read."""
     if len(text) > LONGEST or re.search(r"(?<![\\{a-zA-Z])(?!sqrt)[a-zA-Z]{4}", text):
         return None
     for pattern, replacement in _SPELLINGS:

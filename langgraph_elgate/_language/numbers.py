@@ -28,7 +28,7 @@ _FALL = re.compile(
 
 
 def only_figure(text: str) -> Figure | None:
-    """The figure that `text` is, give or take a currency sign and a unit."""
+    """Return the figure that `text` is, give or take a currency sign and a unit."""
     if len(text) > 80:
         return None
     text = without_latex(text)
@@ -66,7 +66,7 @@ def _in_sentence(sentence: str, question: Question) -> Figure | None:
 
 
 def find_figure(text: str, question: Question, *, stated: bool) -> Figure | None:
-    """Read a stated answer from its first sentence, and any other reply from its last."""
+    """Find the figure that answers: in a stated answer's first sentence, and in any other reply's last."""
     if figure := only_figure(text):
         return figure
     parts = [part for part in sentences(text[:1000] if stated else text[-1000:]) if re.search(r"\w", part)]

@@ -32,7 +32,7 @@ _ANSWER, _CHOSEN, _HINTED = [
 
 
 def _standing(text: str, run: re.Match[str]) -> int | None:
-    """How plainly the letters are given as the answer, from 0 down. `None` if they are only mentioned."""
+    """Rate how plainly the letters are given as the answer, from 0 down. `None` if they are only mentioned."""
     lead = text[max(0, run.start() - 60) : run.start()]
     before = _CLAUSE.split(lead)[-1]
     if "or" in run[0] or _REJECTED.search(before) or _DISMISSED.match(text, run.end()):
@@ -53,7 +53,7 @@ def _standing(text: str, run: re.Match[str]) -> int | None:
 
 
 def picked(reply: str, question: Question) -> str | None:
-    """The letters, as "B" or "A, C". An option may be given by its words, by its letter or by both."""
+    """Return the letters that a reply picks, as "B" or "A, C". It may give an option's words, letter or both."""
     options = question.options
     by_words = {text.casefold(): letter for letter, text in options.items()}
     if not options or reply.casefold() in by_words:

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from .cues import YES_OR_NO
 from .figures import Figure, figures, spelled, without_latex
 from .text import STOPWORDS, sentences, stem, words
 
@@ -68,7 +69,7 @@ _QUESTION_WORD = re.compile(r"\b(?:who|whom|what|which|where|when|how (?:many|mu
 
 
 class Question:
-    """`cues` is the part of `text` that says what kind of answer is wanted, if that is not all of it."""
+    """A question and what it asks for. `cues` is the part of `text` that shows the kind of answer, if not all."""
 
     def __init__(self, text: str, cues: str | None = None) -> None:
         self.text = text
@@ -117,7 +118,7 @@ class Question:
 
     @cached_property
     def wants_label(self) -> bool:
-        """Digits that name something: version 3.10 is not 3.1, and a ZIP code keeps its leading zero."""
+        """Whether it asks for digits that are a name: version 3.10 is not 3.1, and a ZIP code keeps its zero."""
         return bool(_LABEL.search(self._asked)) and not self.wants_quantity
 
     @cached_property
@@ -178,9 +179,9 @@ class Question:
 
 
 def as_statement(question: Question, answer: str) -> str:
-    """The question with the answer in place of its question word. For yes and no, what a yes asserts."""
+    """Put the answer in place of the question word. For yes and no, return what a yes asserts."""
     asked = question.text.strip().rpartition("\n")[2].rstrip("? ")
-    if answer in ("yes", "no"):
+    if answer in YES_OR_NO:
         inverted = re.match(
             rf"({_OPENING_VERB}) ((?:the |both )?(?:[A-Z\d]\S* (?:and |of |the )?)+|\w+ \w+ )(.*)",
             asked[0].lower() + asked[1:],

@@ -92,7 +92,7 @@ def read_option(reply: Unwrapped, question: Question) -> Answer | None:
 
 
 def read_formula(reply: Unwrapped) -> Answer | None:
-    """A formula that cannot be read still groups with those that are written the same."""
+    """Read a reply as a formula. One that cannot be evaluated still groups with those written the same."""
     written = re.sub(r"^\\[(\[]|\\[)\]]$", "", reply.part.strip("$ .\n")).strip()
     if not reply.stated and (closing := _CLOSING_MATH.search(reply.part[-210:])):
         written = (closing[1] or closing[2]).strip()
@@ -123,7 +123,7 @@ def read_span(text: str, question: Question) -> Answer:
 
 
 def named_by(reply: Unwrapped, answers: list[Answer], question: Question) -> Answer | None:
-    """A long reply votes for another sample's answer if its conclusion names that one alone."""
+    """Return the other sample's answer that a long reply's conclusion names, if it names that one alone."""
     closing = sentences(reply.part[-600:])[-1]
     said = words(closing)
     if is_refusal(closing) or NOT.search(closing):

@@ -1,4 +1,4 @@
-"""The wrapping around an answer: thinking, JSON, boxes, labels, refusals."""
+"""Removes the wrapping around an answer: thinking, JSON, boxes, labels, refusals."""
 
 import json
 import re
@@ -44,7 +44,7 @@ _REFUSAL = re.compile(
 
 
 def visible(text: str) -> str | None:
-    """The reply without its thinking. `None` if it was cut off while thinking."""
+    """Return the reply without its thinking. `None` if it was cut off while thinking."""
     if "<" in text:
         text = _THOUGHT_END.split(text)[-1]
         if _THOUGHT_START.search(text):
@@ -60,14 +60,14 @@ def refuses(sentence: str) -> bool:
 
 
 def is_cut_off(text: str) -> bool:
-    """For a reply that states no answer: does it stop inside an object or a sentence?"""
+    """Say whether a reply that states no answer stops inside an object or a sentence."""
     if _JSON_START.search(text, 0, 200) and text.count("{") > text.count("}"):
         return True
     return text.count(" ") > 2 and bool(_DANGLING.search(text, max(0, len(text) - 8)))
 
 
 def _boxed(text: str) -> str | None:
-    """What the last box holds, unless another answer is marked after it."""
+    """Return what the last box holds, unless another answer is marked after it."""
     at = max(text.rfind("\\boxed{"), text.rfind("\\fbox{"))
     if at < 0:
         return None
@@ -80,7 +80,7 @@ def _boxed(text: str) -> str | None:
 
 
 def json_object(text: str) -> dict[str, Any] | None:
-    """The object that the whole reply is, fenced or not."""
+    """Return the object that the whole reply is, fenced or not."""
     body = _FENCE.sub("", text).strip()
     if not body.startswith("{"):
         return None
@@ -106,7 +106,7 @@ def _from_json(text: str) -> str | None:
 
 
 def stated(text: str) -> str | None:
-    """The part that the reply itself marks as its answer. The last mark counts."""
+    """Return the part that the reply itself marks as its answer. The last mark counts."""
     if ('":' in text or "':" in text) and (found := _from_json(text)) is not None:
         return _boxed(found) or found.strip()
     if (found := _boxed(text)) is not None:
@@ -129,7 +129,7 @@ def _labelled(text: str) -> str | None:
 
 
 def is_refusal(text: str) -> bool:
-    """A reply that opens or closes by declining, and is too short to hold anything else."""
+    """Say whether a reply opens or closes by declining, and is too short to hold anything else."""
     parts = sentences(text) if len(text) < 600 else []
     return 0 < len(parts) <= 3 and (
         refuses(parts[0])

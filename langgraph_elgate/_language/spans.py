@@ -54,13 +54,13 @@ def tidy(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def span_key(answer: str) -> tuple[str, ...]:
-    """What two spellings of one answer share."""
+    """Return a key that two spellings of one answer share."""
     return tuple(words(_ARTICLE.sub("", answer))) or (answer.strip(),)
 
 
 @lru_cache(maxsize=1024)
 def run_together(answer: str) -> str:
-    """The same for U.S. and US, and for Wi-Fi and WiFi. Numbers stay apart, as do the parts of an address or a path."""
+    """Join an answer's words, so that U.S. is US and Wi-Fi is WiFi. Numbers, addresses and paths keep their parts."""
     spaced = " ".join(span_key(answer))
     return "-" * after_minus(answer, 1) + (spaced if _EXACT.search(answer) else _GAP.sub("", spaced))
 
@@ -72,13 +72,13 @@ def is_query(text: str) -> bool:
 
 
 def items(answer: str) -> frozenset[str] | None:
-    """What two orders of one list share. `None` for an answer that is no list."""
+    """Return a key that two orders of one list share. `None` for an answer that is no list."""
     parts = BETWEEN_ITEMS.split(answer)
     return frozenset(map(run_together, parts)) if len(parts) > 1 and "(" not in answer and "[" not in answer else None
 
 
 def _stretches(sentence: str, question: Question) -> list[tuple[int, int]]:
-    """The runs of words that the question lacks, with names kept whole."""
+    """Find the runs of words that the question lacks, with names kept whole."""
     spans, said = word_spans(sentence), words(sentence)
     capital = [not sentence[start].islower() for start, _ in spans]
     asked = [stem(word) in question.terms for word in said]
@@ -105,7 +105,7 @@ def _stretches(sentence: str, question: Question) -> list[tuple[int, int]]:
 
 
 def _subject(sentence: str) -> str | None:
-    """The name that opens the sentence: what a reply to "A or B?" picks."""
+    """Return the name that opens the sentence: what a reply to "A or B?" picks."""
     spans, said = word_spans(sentence), words(sentence)
     for (start, _), word in zip(spans, said, strict=True):
         if sentence[start].islower() and (word in _VERBS or word not in STOPWORDS | _JOINERS):
@@ -163,7 +163,7 @@ def _is_sentence(text: str, question: Question) -> bool:
 
 
 def _answering_clause(sentence: str, question: Question) -> str:
-    """A relative clause is an aside, unless it alone has the word that the question turns on, such as "born"."""
+    """Pick the clause that answers: the main one, unless only a relative clause has the question's key word."""
     if clause := _RELATIVE.search(sentence):
         main, asked = sentence[: clause.start()], terms(question.text)
         pivot = asked[:1] if question.words[:1] == ["who"] else asked[-1:]
@@ -176,7 +176,7 @@ def _answering_clause(sentence: str, question: Question) -> str:
 
 
 def find_span(text: str, question: Question, *, stated: bool) -> str | None:
-    """The reply's short answer, or `None` if it has none."""
+    """Return the reply's short answer, or `None` if it has none."""
     if len(text) > 600:
         return None
     if code := _CODE.fullmatch(text):

@@ -68,12 +68,12 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def _fold_word(word: str) -> str:
-    """A stray accent would fold to nothing, and no word may be empty."""
+    """Fold one word, but never to nothing, as a stray accent would be."""
     return fold(word) or word
 
 
 def words(text: str) -> list[str]:
-    """Folded words. `1.5`, `C++` and `C#` each stay whole. They pair one to one with `word_spans`."""
+    """Split text into folded words, one for each of `word_spans`. `1.5`, `C++` and `C#` each stay whole."""
     if text.isascii() and not ("\n" in text and _BROKEN.search(text)):
         return " ".join(_ASCII_WORD.findall(text.lower())).replace(",", "").replace("&", "and").split()
     return [_fold_word(word) for word in _WORD.findall(text)]
@@ -84,7 +84,7 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 
 def operators(text: str) -> list[str]:
-    """The signs that `words` leaves out, and that are all the difference between `a < b` and `a > b`."""
+    """List the signs that `words` leaves out. They are all the difference between `a < b` and `a > b`."""
     return [_SAME_OPERATOR.get(sign, sign) for sign in _OPERATOR.findall(text)]
 
 
@@ -97,12 +97,12 @@ def stem(word: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """The stems of the words that carry meaning."""
+    """List the stems of the words that carry meaning."""
     return [stem(word) for word in words(text) if word not in STOPWORDS]
 
 
 def occurrences(phrase: Sequence[str], within: list[str]) -> Iterator[int]:
-    """Each index at which the words of `phrase` follow one another."""
+    """Find each index at which the words of `phrase` follow one another."""
     wanted, at = list(phrase), -1
     while wanted:
         try:
@@ -118,7 +118,7 @@ def contains(within: Sequence[str], phrase: Sequence[str]) -> bool:
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """Where each sentence is. A line break ends one; an initial or a list number does not."""
+    """Find where each sentence is. A line break ends one; an initial or a list number does not."""
     spans, start = [], 0
     for match in [*_BREAK.finditer(text), None]:
         end = match.end() if match else len(text)
@@ -138,6 +138,6 @@ def sentences(text: str) -> list[str]:
 
 
 def likeness(texts: Sequence[str]) -> list[float]:
-    """For each text, its mean Jaccard overlap with all of them."""
+    """Give each text's mean Jaccard overlap with all of them."""
     bags = [{*terms(text), *operators(text)} for text in texts]
     return [sum(len(bag & other) / (len(bag | other) or 1) for other in bags) / len(bags) for bag in bags]

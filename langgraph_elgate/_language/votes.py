@@ -34,7 +34,7 @@ def group_answers(readings: Sequence[Answer | str]) -> list[Group]:
     bare = [a for a in readings if isinstance(a, Answer) and a.figure and not a.figure.unit]
 
     def compared(answer: Answer) -> Answer:
-        """Beside 8000, "8 thousand" is 8000, and no longer an 8 whose scale another sample left unsaid."""
+        """Return the answer to compare with others. Beside 8000, "8 thousand" is 8000, and no longer also 8."""
         scaled = answer.figure and answer.figure.unit in SCALES
         return next((a for a in bare if a.key == answer.key), answer) if scaled else answer
 
@@ -59,9 +59,7 @@ def group_answers(readings: Sequence[Answer | str]) -> list[Group]:
 
 
 def _precision(answer: Answer, first: Answer) -> int:
-    """A later sample stands for its group only if it gives the first one's figure more finely."""
+    """Rate how finely an answer gives the first one's figure. Only a finer one may stand for the group instead."""
     if not answer.figure or not first.figure or answer.figure.unit != first.figure.unit:
         return 0
-    return (
-        answer.figure.value.denominator if answer.figure.value != first.figure.value else first.figure.value.denominator
-    )
+    return answer.figure.value.denominator

@@ -2,8 +2,8 @@
 
 import re
 
-from .._language.reply import stated
-from .._language.spans import tidy
+from .reply import stated
+from .spans import tidy
 
 CONCLUDES = re.compile(
     r"^\W*(?:therefore|thus|hence|so|consequently|accordingly|as a result|it follows that|(?:this|that|which) "
@@ -27,6 +27,7 @@ _HEDGE = re.compile(
     r"|(?:thought|believed|said|rumou?red) to|unconfirmed|uncertain|unclear|disputed)\b",
     re.IGNORECASE,
 )
+ANSWER_IS = "The answer is {}."
 _AUXILIARY = re.compile(r"\b(is|are|was|were|can|will|should|must|does|do|did)\b( not\b)?")
 _OPENING = re.compile(r"((?:In|On|At|After|Before|Since|By) [^,]{2,40}), (.*?)\.?$")
 
@@ -40,13 +41,13 @@ def is_hedged(text: str) -> bool:
 
 
 def proposition(text: str) -> str:
-    """What a step asserts, less its "therefore" and its "certainly"."""
+    """Return what a step asserts, less its "therefore" and its "certainly"."""
     bare = _SURE.sub("", CONCLUDES.sub("", text)).strip()
     return bare[:1].upper() + bare[1:]
 
 
 def announced(text: str, *, last: bool) -> str:
-    """The answer that a step marks, if any. A last step may give it bare, or after "it is"."""
+    """Return the answer that a step marks, if any. A last step may give it bare, or after "it is"."""
     bare = proposition(text)
     answer = stated(bare) or (last and re.sub(r"^(?:It|That)(?: is|['’]s| was| must be) ", "", bare))
     return tidy(answer) if answer and (answer != bare or bare.count(" ") < 3) else ""

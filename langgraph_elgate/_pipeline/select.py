@@ -84,9 +84,7 @@ def select(
         "min_confidence": min_confidence,
         "config": config,
     }
-    settings = Settings.of(
-        {"step_timeout": None, **{key: value for key, value in options.items() if value is not None}}
-    )
+    settings = Settings.of({key: value for key, value in options.items() if value is not None} | {"step_timeout": None})
     if not isinstance(question, str):
         raise TypeError(f"question must be a string, not {type(question).__name__}")
     if not (samples := _in_hand(replies, "replies")):

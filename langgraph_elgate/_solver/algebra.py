@@ -7,30 +7,32 @@ system is solved by substitution, down to at most one quadratic.
 from dataclasses import dataclass
 from fractions import Fraction
 from math import isqrt
-from typing import Any
+from numbers import Rational
+from typing import Any, TypeAlias
 
 from sympy import QQ, ring
 
 from .limits import MAX_DEGREE, MAX_UNKNOWNS, Refused, bounded
 
+Poly: TypeAlias = Any  # SymPy's `PolyElement`, whose methods are untyped.
 _RING, *_UNKNOWNS = ring(f"u:{MAX_UNKNOWNS}", QQ)
 
 
-def _fraction(number: Any) -> Fraction:
+def _fraction(number: Rational) -> Fraction:
     return bounded(Fraction(int(number.numerator), int(number.denominator)))
 
 
-def _degree(poly: Any) -> int:
+def _degree(poly: Poly) -> int:
     return max((sum(powers) for powers in poly), default=0)
 
 
-def _times(a: Any, b: Any) -> Any:
+def _times(a: Poly, b: Poly) -> Poly:
     if _degree(a) + _degree(b) > MAX_DEGREE:
         raise Refused(f"an equation has a degree above {MAX_DEGREE}")
     return _checked(a * b)
 
 
-def _checked(poly: Any) -> Any:
+def _checked(poly: Poly) -> Poly:
     for coefficient in poly.values():
         _fraction(coefficient)
     return poly
@@ -40,8 +42,8 @@ def _checked(poly: Any) -> Any:
 class Expression:
     """A quotient of two polynomials in the unknowns."""
 
-    top: Any
-    bottom: Any
+    top: Poly
+    bottom: Poly
 
     @classmethod
     def unknown(cls, index: int) -> "Expression":
@@ -71,17 +73,17 @@ class Expression:
         return Expression(_checked(top), _times(self.bottom, other.bottom))
 
 
-def _substituted(poly: Any, steps: list[tuple[Any, Any]]) -> Any:
+def _substituted(poly: Poly, steps: list[tuple[Poly, Poly]]) -> Poly:
     for unknown, value in steps:
         poly = _checked(poly.compose(unknown, value))
     return poly
 
 
-def _present(poly: Any) -> list[Any]:
+def _present(poly: Poly) -> list[Poly]:
     return [unknown for unknown in _UNKNOWNS if poly.degree(unknown) > 0]
 
 
-def _quadratic_roots(poly: Any, unknown: Any) -> set[Fraction]:
+def _quadratic_roots(poly: Poly, unknown: Poly) -> set[Fraction]:
     a, b, c = (_fraction(poly.coeff(term)) for term in (unknown**2, unknown, 1))
     square = b * b - 4 * a * c
     if square < 0:
@@ -92,8 +94,8 @@ def _quadratic_roots(poly: Any, unknown: Any) -> set[Fraction]:
     return {(-b + root) / (2 * a), (-b - root) / (2 * a)}
 
 
-def _branches(polys: list[Any]) -> list[list[tuple[Any, Any]]]:
-    """Each solution, as the substitutions that lead to it."""
+def _branches(polys: list[Poly]) -> list[list[tuple[Poly, Poly]]]:
+    """List each solution, as the substitutions that lead to it."""
     polys = [poly for poly in polys if poly]
     if not polys:
         return [[]]
@@ -115,7 +117,7 @@ def _branches(polys: list[Any]) -> list[list[tuple[Any, Any]]]:
 
 
 def solutions(zeros: list[Expression], wanted: Expression, positive: list[Expression]) -> list[Fraction]:
-    """The values that `wanted` takes when all of `zeros` are zero."""
+    """Find the values that `wanted` takes when all of `zeros` are zero."""
     if len(zeros) > 2 * MAX_UNKNOWNS:
         raise Refused(f"it has more than {2 * MAX_UNKNOWNS} equations")
     found = set()

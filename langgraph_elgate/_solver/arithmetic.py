@@ -26,7 +26,7 @@ _OPERATORS: dict[str, Callable[[Fraction, Fraction], Fraction | int]] = {
 
 @dataclass(frozen=True)
 class Number:
-    """`computed` is false for a literal. `exact` is false once an irrational root went into it."""
+    """A value and its origin. `computed` is false for a literal, and `exact` once an irrational root went in."""
 
     value: "Fraction | Expression"
     operands: frozenset[Fraction] = frozenset()

@@ -26,7 +26,7 @@ _LITERAL = re.compile(r"[\d.]{1,300}(?:[eE][-+]?\d{1,3})?")
 
 @dataclass(frozen=True)
 class Solution:
-    """`operands` are the literals that the result rests on; `unused` are those it ignores."""
+    """A derivation's result. `operands` are the literals that the result rests on; `unused` are those it ignores."""
 
     value: Fraction
     source: str
@@ -108,9 +108,8 @@ class _Evaluator:
                 return self.names[name]
             case ast.UnaryOp(op=ast.USub() | ast.UAdd()):
                 inner = self.number(self.value(node.operand))
-                signed = apply(
-                    _SIGNS[ast.Sub if isinstance(node.op, ast.USub) else ast.Add], Number(Fraction(0)), inner
-                )
+                sign = _SIGNS[ast.Sub if isinstance(node.op, ast.USub) else ast.Add]
+                signed = apply(sign, Number(Fraction(0)), inner)
                 return replace(signed, computed=inner.computed or not isinstance(inner.value, Fraction))
             case ast.BinOp() if type(node.op) in _SIGNS:
                 left, right = (self.number(self.value(side)) for side in (node.left, node.right))

@@ -1,4 +1,4 @@
-"""From a model's reply to a syntax tree of bounded size."""
+"""Parses a model's reply into a syntax tree of bounded size."""
 
 import ast
 import keyword
@@ -26,7 +26,7 @@ def _is_prose(line: str) -> bool:
 
 
 def _as_python(line: str) -> str:
-    """Accept the ways in which models write a line of arithmetic."""
+    """Rewrite a line of arithmetic, as models write one, in Python's syntax."""
     if line[0].isspace() or "'" in line or '"' in line:
         return line
     line = _COEFFICIENT.sub(r"\1*", _PERCENT.sub(r"(\1/100)", _BULLET.sub("", line)))
@@ -42,7 +42,7 @@ def _as_python(line: str) -> str:
 
 
 def program(reply: str) -> str:
-    """The assignments and equations in a reply, fenced or not."""
+    """Parse the assignments and equations in a reply, fenced or not."""
     if len(reply) > MAX_CHARACTERS:
         raise Refused(f"it is longer than {MAX_CHARACTERS} characters")
     text = textwrap.dedent("\n".join(_FENCED.findall(reply)) or reply).translate(_SYMBOLS)

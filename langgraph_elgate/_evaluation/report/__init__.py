@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from importlib.resources import files
 from statistics import fmean, median
-from typing import Any, get_args
+from typing import get_args
 
 from jinja2 import Environment
 
 from ..._core.proof import Support
 from ..._core.record import Decision, Outcome
+from ..._models.types import Json
 from ..baselines import baselines
 from ..pool import Row
 from ..scoring import Choice, is_right
@@ -17,13 +18,13 @@ from ..stats import percent, wilson
 from .entries import entry
 
 
-def _rates(values: list[str], order: Iterable[str]) -> list[dict[str, Any]]:
+def _rates(values: list[str], order: Iterable[str]) -> list[Json]:
     counts = Counter(values)
     return [{"name": n, "count": counts[n], "share": percent(counts[n], len(values))} for n in order if counts[n]]
 
 
 def _with_recorded_calls(row: Row, decision: Decision) -> Decision:
-    """A pool's replies were paid for when it was sampled."""
+    """Add the calls that a pool's replies cost when it was sampled."""
     if row.logged and decision.calls["sample"]:
         return decision
     calls = {"sample": len(row.replies), "repair": max(len(row.derivations), decision.calls["repair"])}
@@ -39,7 +40,7 @@ def _cost(decisions: list[Decision]) -> dict[str, str]:
     return cost
 
 
-def _selectors(decided: list[tuple[Row, Decision]]) -> list[dict[str, Any]]:
+def _selectors(decided: list[tuple[Row, Decision]]) -> list[Json]:
     scores: dict[str, list[bool]] = {}
     for row, decision in decided:
         if row.labelled and decision.outcome != "skipped":
@@ -52,7 +53,7 @@ def _selectors(decided: list[tuple[Row, Decision]]) -> list[dict[str, Any]]:
 
 
 def render(title: str, decided: list[tuple[Row, Decision]], notes: list[str]) -> str:
-    """Jinja escapes the text, and `<` in the JSON. The page's script only ever sets `textContent`."""
+    """Draw the page. Jinja escapes the text, and `<` in the JSON, and the script only ever sets `textContent`."""
     decisions = [decision for _, decision in decided]
     page, style, script = (files(__name__).joinpath(f"page.{end}").read_text("utf-8") for end in ("html", "css", "js"))
     return (

@@ -3,19 +3,18 @@
 Text is cut into marked pieces here, because JavaScript counts characters differently.
 """
 
-from typing import Any
-
 from ..._core.describe import label, place, shorten
 from ..._core.proof import Candidate, Citation
 from ..._core.record import Decision
+from ..._models.types import Json
 from ..pool import Row
 from ..scoring import Choice, is_right
 
 _CONTEXT = 160
 
 
-def _excerpt(citation: Citation, decision: Decision) -> dict[str, Any] | None:
-    """The cited words in their passage."""
+def _excerpt(citation: Citation, decision: Decision) -> Json | None:
+    """Cut the cited words out of their passage, with some text around them."""
     if not citation.quote or citation.start is None:
         return None
     before = after = ""
@@ -41,9 +40,9 @@ def _marked(candidate: Candidate) -> list[list[str]]:
     return [*pieces, [text[at:], ""]]
 
 
-def _candidate(candidate: Candidate, decision: Decision) -> dict[str, Any]:
+def _candidate(candidate: Candidate, decision: Decision) -> Json:
     proof = candidate.proof
-    shown: dict[str, Any] = {
+    shown: Json = {
         "label": label(candidate),
         "votes": candidate.votes,
         "support": candidate.support,
@@ -65,7 +64,7 @@ def _candidate(candidate: Candidate, decision: Decision) -> dict[str, Any]:
     return {key: value for key, value in shown.items() if value or value == 0}
 
 
-def entry(row: Row, decision: Decision) -> dict[str, Any]:
+def entry(row: Row, decision: Decision) -> Json:
     answer = Candidate(answer=decision.answer, unit=decision.unit)
     notes = [f"Sample {i} had no vote: {sample.note}." for i, sample in enumerate(decision.samples) if sample.note]
     notes += [f"Derivation {i} did not count: {d.note}." for i, d in enumerate(decision.derivations) if d.note]
