@@ -12,9 +12,12 @@ from ._core.proof import Passage
 from ._evidence.passages import as_passages
 from ._evidence.tools import tool_passages
 from ._models.messages import answer_text, content_text
+from ._models.types import ChatModel, Message
+from ._pipeline.certifiers import CertifierLike
 from ._pipeline.order import checked, pairs_of, standings
+from ._pipeline.roles import Helper
 from ._pipeline.select import open_turn
-from ._pipeline.settings import Settings, one_of
+from ._pipeline.settings import Evidence, Options, Settings, one_of
 
 __all__ = ["gated_sum_reward", "preference_pairs", "rank_reward"]
 
@@ -22,7 +25,7 @@ _Reward = Callable[..., list[float]]
 
 
 class _Prompt(NamedTuple):
-    """Completions are a group if their whole prompt and their evidence are the same."""
+    """What the completions of one group share: their whole prompt and their evidence."""
 
     whole: str
     question: str
@@ -36,22 +39,22 @@ class _Completion(NamedTuple):
     tool_results: list[Passage]
 
 
-def _said(turns: Any, role: str) -> str:
+def _said(turns: object, role: str) -> str:
     if not isinstance(turns, list):
         return "" if turns is None else str(turns)
     content = next((turn.get("content") for turn in reversed(turns) if turn.get("role") == role), None)
     return answer_text(content) if role == "assistant" else content_text(content)
 
 
-def _arguments(call: Mapping[str, Any]) -> Any:
+def _arguments(call: Mapping[str, Any]) -> object:
     arguments: Any = (call.get("function") or call).get("arguments") or {}
     with suppress(TypeError, ValueError, RecursionError):
         return json.loads(arguments)
     return arguments
 
 
-def _tool_use(turns: Iterable[Mapping[str, Any]]) -> Iterator[Any]:
-    """A completion's calls and results as messages. TRL gives no ids, so a result answers all the last calls."""
+def _tool_use(turns: Iterable[Mapping[str, Any]]) -> Iterator[Message]:
+    """Yield a completion's tool use as messages. TRL gives no ids, so a result answers all the last calls."""
     from langchain_core.messages import AIMessage, ToolMessage
 
     last = ""
@@ -65,7 +68,7 @@ def _tool_use(turns: Iterable[Mapping[str, Any]]) -> Iterator[Any]:
             yield AIMessage("", tool_calls=[{"name": "", "args": arguments, "id": last}])
 
 
-def _completion(prompt: Any, completion: Any, question: Any, documents: Any, derivations: Any) -> _Completion:
+def _completion(prompt: object, completion: object, question: str, documents: Any, derivations: Any) -> _Completion:
     asked = _Prompt(
         repr(prompt),
         question or _said(prompt, "user"),
@@ -76,7 +79,7 @@ def _completion(prompt: Any, completion: Any, question: Any, documents: Any, der
     return _Completion(asked, _said(completion, "assistant"), tool_passages(messages, asked.question, None))
 
 
-def _batch(prompts: Sequence[Any], completions: Sequence[Any], columns: Mapping[str, Any]) -> list[_Completion]:
+def _batch(prompts: Sequence[object], completions: Sequence[object], columns: Mapping[str, Any]) -> list[_Completion]:
     given = [columns.get(name) or [None] * len(prompts) for name in ("question", "documents", "derivations")]
     if any(len(column) != len(prompts) for column in (completions, *given)):
         raise ValueError("prompts, completions and each column must have one entry for each completion")
@@ -86,7 +89,7 @@ def _batch(prompts: Sequence[Any], completions: Sequence[Any], columns: Mapping[
 def _by_group(
     batch: list[_Completion], score: Callable[[_Prompt, list[str]], Iterable[float]], mine: range
 ) -> list[float]:
-    """What a tool returned to any completion is evidence for its whole group."""
+    """Score the completions at `mine`, by group. What a tool returned to one is evidence for its whole group."""
     groups: dict[_Prompt, list[int]] = {}
     for index, completion in enumerate(batch):
         groups.setdefault(completion.prompt, []).append(index)
@@ -100,28 +103,28 @@ def _by_group(
 
 
 def _from_every_device(batch: list[_Completion]) -> tuple[list[_Completion], range]:
-    """TRL calls a reward on each device with that device's slice, which may hold only part of a group."""
+    """Gather the whole batch, and this device's place in it. TRL's slice for a device may split a group."""
     distributed = sys.modules.get("torch.distributed")
     if not (distributed and distributed.is_available() and distributed.is_initialized()):
         return batch, range(len(batch))
-    slices: list[Any] = [None] * distributed.get_world_size()
+    slices: list[list[_Completion]] = [[]] * distributed.get_world_size()
     distributed.all_gather_object(slices, batch)
     start = sum(map(len, slices[: distributed.get_rank()]))
     return [item for part in slices for item in part], range(start, start + len(batch))
 
 
-def rank_reward(*, judge: Any = None, certifier: Any = None) -> _Reward:
-    """The gate's order within each prompt's group. It needs no model.
+def rank_reward(*, judge: str | Helper | None = None, certifier: CertifierLike | None = None) -> _Reward:
+    """Make a reward that ranks each prompt's completions as the gate would. It needs no model.
 
     A certified consensus gets 4, another certified answer 3, an uncertified consensus 2, and any other
     answer 1. A blank, a refusal or a copied passage gets 0. A judge adds less than a half.
     """
-    settings = Settings(judge=judge, certifier=certifier, step_timeout=None)
+    settings = Settings.of(Options(judge=judge, certifier=certifier, step_timeout=None))
 
     def score(prompt: _Prompt, replies: list[str]) -> list[float]:
         return standings(checked(settings, prompt.question, replies, prompt.documents, prompt.derivations))
 
-    def elgate_rank(prompts: Sequence[Any], completions: Sequence[Any], **columns: Any) -> list[float]:
+    def elgate_rank(prompts: Sequence[object], completions: Sequence[object], **columns: object) -> list[float]:
         batch, mine = _from_every_device(_batch(prompts, completions, columns))
         return _by_group(batch, score, mine)
 
@@ -129,9 +132,9 @@ def rank_reward(*, judge: Any = None, certifier: Any = None) -> _Reward:
 
 
 def gated_sum_reward(
-    *, weights: Mapping[str, float] | None = None, threshold: float = THRESHOLD, model: Any = None
+    *, weights: Mapping[str, float] | None = None, threshold: float = THRESHOLD, model: ChatModel | str | None = None
 ) -> _Reward:
-    """The paper's reward: the channels' weighted mean, or 0 if any step's `logic` or `fact` is under `threshold`.
+    """Make the paper's reward: the channels' weighted mean, or 0 if a step's `logic` or `fact` is under `threshold`.
 
     The paper found that it trains no better than plain GRPO. `weights` are 1 unless given. `model` is a
     Hugging Face entailment model or a chat model.
@@ -147,7 +150,7 @@ def gated_sum_reward(
         scored = explained(open_turn(settings, prompt.question, prompt.documents), scorer, replies)
         return [mean_score(steps, chosen) if is_feasible(steps, threshold) else 0.0 for steps in scored]
 
-    def elgate_gated_sum(prompts: Sequence[Any], completions: Sequence[Any], **columns: Any) -> list[float]:
+    def elgate_gated_sum(prompts: Sequence[object], completions: Sequence[object], **columns: object) -> list[float]:
         return _by_group(_batch(prompts, completions, columns), score, range(len(prompts)))
 
     return elgate_gated_sum
@@ -157,11 +160,11 @@ def preference_pairs(
     question: str,
     replies: Sequence[str],
     *,
-    evidence: Any = None,
+    evidence: Evidence | None = None,
     derivations: Sequence[str] = (),
-    judge: Any = None,
-    certifier: Any = None,
+    judge: str | Helper | None = None,
+    certifier: CertifierLike | None = None,
 ) -> list[dict[str, Any]]:
-    """`prompt`, `chosen` and `rejected` in TRL's conversational format, only where a certificate separates them."""
-    settings = Settings(evidence=evidence, judge=judge, certifier=certifier, step_timeout=None)
+    """Return a `prompt`, `chosen` and `rejected` in TRL's chat format for each pair that a certificate separates."""
+    settings = Settings.of(Options(evidence=evidence, judge=judge, certifier=certifier, step_timeout=None))
     return pairs_of(checked(settings, question, replies, (), derivations))

@@ -31,7 +31,8 @@ def run(
     """Sample a live model over a file of questions. Stopped and started again, it goes on where it was."""
     from .._evaluation.questions import read_questions
     from .._evaluation.sampling import Sampler
-    from .._models.calls import load_model, warn_if_greedy
+    from .._models.calls import load_model
+    from .._models.parameters import warn_if_greedy
     from .._pipeline.redact import without_keys
 
     o.keep_inputs(output, questions, evidence)

@@ -9,31 +9,33 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 from typing_extensions import Unpack
 
-from .._models.calls import load_model, warn_if_greedy
+from .._models.calls import load_model
+from .._models.parameters import warn_if_greedy
+from .._models.types import ChatModel
 from .._pipeline.settings import Options, Settings
 from .._pipeline.stages import STAGES
 from .nodes import Node
 from .state import Output, schemas
+from .unstable import show_only
+
+_Graph = CompiledStateGraph[Any]
 
 
-def build(settings: Settings, model: Any, output: Any, checkpointer: Checkpointer = None) -> CompiledStateGraph[Any]:
+def build(settings: Settings, model: ChatModel | None, output: type, saver: Checkpointer = None) -> _Graph:
     # Loaded now, so that the first turn does not stall an event loop.
     import_module("rank_bm25")
     given, whole = schemas(settings.evidence_key if model is not None else None)
-    builder = StateGraph(whole, input_schema=given, output_schema=output)
+    builder: StateGraph[Any] = StateGraph(whole, input_schema=given, output_schema=output)
     for name in STAGES:
         builder.add_node(name, Node(name, settings, model))
     for before, after in pairwise([START, *STAGES, END]):
         builder.add_edge(before, after)
-    graph = builder.compile(checkpointer, name="elgate")
-    # Otherwise the working keys, samples included, appear in `stream` and `get_state`.
-    graph.stream_channels = list(output.__annotations__)
+    graph = builder.compile(saver, name="elgate")
+    show_only(graph, list(output.__annotations__))
     return graph
 
 
-def create_elgate(
-    model: Any, *, checkpointer: Checkpointer = None, **options: Unpack[Options]
-) -> CompiledStateGraph[Any]:
+def create_elgate(model: ChatModel | str, *, checkpointer: Checkpointer = None, **options: Unpack[Options]) -> _Graph:
     """Build a graph that samples `model`, and adds the winner to `messages` and the decision to `elgate`.
 
     `model` is a chat model, a runnable from messages to a message, or a "provider:name" string.

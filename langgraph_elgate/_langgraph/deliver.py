@@ -1,31 +1,30 @@
-"""From a decision to the messages that the user gets."""
+"""Turns a decision into the messages that the user gets."""
 
-from typing import Any
 from uuid import uuid4
 
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.utils.utils import LC_AUTO_PREFIX
+from langchain_core.messages import LC_AUTO_PREFIX, AIMessage, BaseMessage
 
 from .._core.jobs import Stage
 from .._core.record import for_clients
 from .._models.calls import Reply, as_reply
+from .._models.types import Config, Json
 from .._pipeline.turn import Turn
 from .streaming import is_streamed, replay
 
 
 def returned_reply(turn: Turn) -> Reply:
-    """The sample that goes out, or the text that the gate or a person wrote."""
+    """Return the sample that goes out, or the text that the gate or a person wrote."""
     record = turn.record
     if record.shadow:
         return next(filter(None, turn.replies))
     return (None if record.winner is None else turn.replies[record.winner]) or as_reply(record.text)
 
 
-def stamp(message: BaseMessage, stored: dict[str, Any]) -> None:
+def stamp(message: BaseMessage, stored: Json) -> None:
     message.response_metadata = {**message.response_metadata, "elgate": for_clients(stored)}
 
 
-def deliver(stored: dict[str, Any], first: BaseMessage, config: Any) -> Stage[None]:
+def deliver(stored: Json, first: BaseMessage, config: Config) -> Stage[None]:
     """Put the decision on the winning message, and send that to the user's stream."""
     # Streams tell messages apart by id, which is how the winner reaches them only once.
     # LangChain would replace an id of its own making on the streamed copy.

@@ -13,22 +13,23 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Send
 
 from .._core.jobs import Job, arun_jobs, run_jobs
+from .._models.types import Config, Json
 
 _KEY = "__elgate_wave"
 
 
 class _State(TypedDict):
     size: int
-    done: Annotated[dict[str, Any], operator.or_]
+    done: Annotated[Json, operator.or_]
 
 
 class _Wave:
-    """A failure stays out of the checkpoint, so that a resumed run tries that sample again."""
+    """Holds the samples drawn together. A failure stays out of the checkpoint, so that a resumed run tries again."""
 
-    def __init__(self, jobs: list[Job], config: Any) -> None:
+    def __init__(self, jobs: list[Job], config: Config) -> None:
         self.jobs = jobs
         self.failed: dict[int, BaseException] = {}
-        self.config: Any = {
+        self.config: Config = {
             **config,
             "callbacks": [],
             "tags": [TAG_HIDDEN],
@@ -36,26 +37,26 @@ class _Wave:
             "configurable": {**config["configurable"], _KEY: self},
         }
 
-    def keep(self, index: int, results: list[Any]) -> dict[str, Any]:
+    def keep(self, index: int, results: list[object]) -> Json:
         if isinstance(results[0], BaseException):
             self.failed[index] = results[0]
             return {}
         return {"done": {str(index): results[0]}}
 
-    def missing(self, state: dict[str, Any]) -> list[int]:
+    def missing(self, state: Json) -> list[int]:
         return [i for i in range(len(self.jobs)) if str(i) not in state["done"] and i not in self.failed]
 
-    def results(self, state: dict[str, Any], retried: dict[int, Any]) -> list[Any]:
+    def results(self, state: Json, retried: dict[int, object]) -> list[object]:
         others = self.failed | retried
         return [others[i] if i in others else state["done"][str(i)] for i in range(len(self.jobs))]
 
 
-class _Draw(Runnable[Any, dict[str, Any]]):
-    def invoke(self, input: int, config: Any = None, **kwargs: Any) -> dict[str, Any]:
+class _Draw(Runnable[Any, Json]):
+    def invoke(self, input: int, config: Any = None, **kwargs: object) -> Json:
         wave: _Wave = config["configurable"][_KEY]
         return wave.keep(input, run_jobs(wave.jobs[input : input + 1]))
 
-    async def ainvoke(self, input: int, config: Any = None, **kwargs: Any) -> dict[str, Any]:
+    async def ainvoke(self, input: int, config: Any = None, **kwargs: object) -> Json:
         wave: _Wave = config["configurable"][_KEY]
         return wave.keep(input, await arun_jobs(wave.jobs[input : input + 1]))
 
@@ -68,11 +69,11 @@ _GRAPH = (
 )
 
 
-def _is_durable(jobs: list[Job], config: Any) -> bool:
+def _is_durable(jobs: list[Job], config: Config) -> bool:
     return bool(jobs) and jobs[0].role == "sample" and "thread_id" in config["configurable"]
 
 
-def run(config: Any, jobs: list[Job]) -> list[Any]:
+def run(config: Config, jobs: list[Job]) -> list[object]:
     if not _is_durable(jobs, config):
         return run_jobs(jobs, config.get("max_concurrency"))
     wave = _Wave(jobs, config)
@@ -81,7 +82,7 @@ def run(config: Any, jobs: list[Job]) -> list[Any]:
     return wave.results(state, dict(zip(again, run_jobs([jobs[i] for i in again]), strict=True)))
 
 
-async def arun(config: Any, jobs: list[Job]) -> list[Any]:
+async def arun(config: Config, jobs: list[Job]) -> list[object]:
     if not _is_durable(jobs, config):
         return await arun_jobs(jobs, config.get("max_concurrency"))
     wave = _Wave(jobs, config)

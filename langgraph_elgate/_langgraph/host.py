@@ -1,10 +1,13 @@
 """Where a turn's conversation comes from, and how one sample is drawn from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from langgraph.runtime import Runtime
+
 from .._core.jobs import Job
+from .._models.types import ChatModel, Config, Message
 
 HOST = "__elgate_host"
 """The middleware passes its `Host` under this key of `configurable`. No checkpoint or trace stores it."""
@@ -12,13 +15,13 @@ HOST = "__elgate_host"
 
 @dataclass(frozen=True)
 class Host:
-    """`draw` takes the config, the prompt and the sample's index."""
+    """What the graph or the agent gives a turn. `draw` takes the config, the prompt and the sample's index."""
 
-    messages: Sequence[Any]
-    documents: Any
-    model: Any
-    draw: Callable[[dict[str, Any], list[Any], int], Job]
-    runtime: Any
+    messages: Sequence[Message]
+    documents: Iterable[object] | None
+    model: ChatModel
+    draw: Callable[[Config, list[Message], int], Job]
+    runtime: Runtime[Any]
     has_tools: bool = False
     structured: bool = False
     once: bool = False

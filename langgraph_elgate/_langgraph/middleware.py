@@ -4,9 +4,9 @@ import sys
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from langchain_core.messages import message_to_dict, messages_from_dict
+from langchain_core.messages import AnyMessage, message_to_dict, messages_from_dict
 from langchain_core.runnables import ensure_config
 from langgraph.types import Command
 from typing_extensions import NotRequired, Unpack
@@ -14,21 +14,23 @@ from typing_extensions import NotRequired, Unpack
 from .._core.case import Case
 from .._core.jobs import Job, Stage, adrive, drive
 from .._evidence.conversation import question_of
-from .._models.calls import Reply, as_reply, call_config, distinct, has_hosted_tools, keeps_conversation, warn_if_greedy
+from .._models.calls import Reply, as_reply, call_config, distinct
 from .._models.messages import BLOCKED, ERROR, PROVIDER_ACTION
+from .._models.parameters import has_effects, warn_if_greedy
+from .._models.types import Config, Json
 from .._pipeline.gate import pass_through
 from .._pipeline.sample import no_reply
 from .._pipeline.settings import Options, Settings
 from .._pipeline.shown import as_shown
 from .._pipeline.turn import Turn
-from .attempts import reusing_failed_attempts
 from .audit import share_redaction, store
 from .create import build
 from .deliver import deliver, stamp
 from .host import HOST, Host
-from .nodes import current
 from .per_run import begin_record
 from .state import HostedOutput
+from .structured import parsed_again, voting_text
+from .unstable import RETRIES_SPENT, current, namespaces, reusing_failed_attempts
 
 try:
     from langchain.agents.middleware import (
@@ -39,21 +41,21 @@ try:
         ModelResponse,
         hook_config,
     )
-
-    from .structured import parsed_again, voting_text
 except ImportError:
     raise ImportError("ELGateMiddleware needs LangChain: install langgraph-elgate's `agents` extra") from None
 
-_RETRIES_SPENT = "Model call failed after "
-_Responses = dict[int | None, ModelResponse[Any]]
+_Request = ModelRequest[Any]
+_Response = ModelResponse[Any]
+_Result = ExtendedModelResponse[Any]
+_Responses = dict[int | None, _Response]
 
 
 class _State(AgentState[Any]):
-    elgate: NotRequired[dict[str, Any]]
+    elgate: NotRequired[Json]
 
 
 @hook_config(can_jump_to=["end"])
-def _end_if_withheld(self: Any, state: Any, runtime: Any) -> dict[str, Any] | None:
+def _end_if_withheld(self: object, state: _State, runtime: object) -> Json | None:
     decision = state["messages"][-1].response_metadata.get("elgate")
     withheld = decision and decision["winner"] is None and not decision["shadow"]
     return {"jump_to": "end"} if withheld and state.get("structured_response", True) is None else None
@@ -89,34 +91,32 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         if self._settings.on_uncertified != "keep" or self._settings.min_confidence:
             self.__class__ = _able_to_end(type(self))
 
-    def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], ModelResponse[Any]]) -> Any:
+    def wrap_model_call(self, request: _Request, handler: Callable[[_Request], _Response]) -> _Result:
         config, responses = ensure_config(), _Responses()
         if turn := self._exempt(request, config):
-            asked = request.override(messages=as_shown(request.messages))
+            asked = request.override(messages=cast(list[AnyMessage], as_shown(request.messages)))
             return drive(self._passed(turn, Job("sample", lambda: handler(asked)), config))
         with reusing_failed_attempts(config):
             state = self._graph.invoke({"messages": []}, self._hosting(request, handler, config, responses))
         return drive(self._respond(request, state, config, responses))
 
-    async def awrap_model_call(
-        self, request: ModelRequest[Any], handler: Callable[[Any], Awaitable[ModelResponse[Any]]]
-    ) -> Any:
+    async def awrap_model_call(self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]) -> _Result:
         config, responses = ensure_config(), _Responses()
-        if "checkpoint_ns" not in config["configurable"] and sys.version_info < (3, 11):
+        if not namespaces(config) and sys.version_info < (3, 11):
             # Going on would ignore the run's judge and shadow mode, and leave its trace unredacted.
             raise RuntimeError(
                 "Async ELGateMiddleware needs Python 3.11 or later: on 3.10, LangChain does not pass it the run's "
                 "config. Upgrade Python, call the agent with `invoke` or `stream`, or use `create_elgate` as a node."
             )
         if turn := self._exempt(request, config):
-            call = partial(handler, request.override(messages=as_shown(request.messages)))
+            call = partial(handler, request.override(messages=cast(list[AnyMessage], as_shown(request.messages))))
             return await adrive(self._passed(turn, Job("sample", call, call), config))
         with reusing_failed_attempts(config):
             state = await self._graph.ainvoke({"messages": []}, self._hosting(request, handler, config, responses))
         return await adrive(self._respond(request, state, config, responses))
 
-    def _exempt(self, request: ModelRequest[Any], config: Any) -> Turn | None:
-        """The turn, if it passes through: small talk, or one for which `skip` is true or fails."""
+    def _exempt(self, request: _Request, config: Config) -> Turn | None:
+        """Return the turn if it passes through: small talk, or one for which `skip` is true or fails."""
         share_redaction(self._settings, config)
         question = question_of(request.messages)
         record = begin_record(self._settings, question.text, config["configurable"], request.runtime.context)
@@ -126,7 +126,7 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
                 return None
         return turn
 
-    def _passed(self, turn: Turn, call: Job, config: Any) -> Stage[Any]:
+    def _passed(self, turn: Turn, call: Job, config: Config) -> Stage[_Result]:
         began = time.monotonic()
         turn.deadline = self._settings.timeout and began + self._settings.timeout
         [response] = yield from turn.run([call])
@@ -140,25 +140,25 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         stamp(response.result[0], stored)
         return ExtendedModelResponse(response, Command(update={"elgate": stored}))
 
-    def _as_reply(self, response: ModelResponse[Any], response_format: Any) -> Reply:
+    def _as_reply(self, response: _Response, response_format: object) -> Reply:
         message: Any = response.result[0]
         reply = as_reply(message)
         reply["messages"] += map(message_to_dict, response.result[1:])
         if (structured := response.structured_response) is not None:
             reply["structured"], reply["text"] = True, voting_text(structured, message, response_format, self._field)
             reply["note"] = None if reply["note"] not in (BLOCKED, PROVIDER_ACTION) else reply["note"]
-        elif reply["text"].startswith(_RETRIES_SPENT):
+        elif reply["text"].startswith(RETRIES_SPENT):
             # ModelRetryMiddleware, listed after the gate, turns failures into replies that would agree.
             reply["note"] = ERROR
         return reply
 
     def _hosting(
-        self, request: ModelRequest[Any], handler: Callable[[Any], Any], config: Any, responses: _Responses
-    ) -> Any:
-        def draw(inner: dict[str, Any], prompt: list[Any], index: int) -> Job:
-            asked = request.override(messages=distinct(prompt, request.model, index))
+        self, request: _Request, handler: Callable[[_Request], Any], config: Config, responses: _Responses
+    ) -> Config:
+        def draw(inner: Config, prompt: list[Any], index: int) -> Job:
+            asked = request.override(messages=distinct(prompt, index))
 
-            def keep(response: ModelResponse[Any]) -> Reply:
+            def keep(response: _Response) -> Reply:
                 responses[index] = response
                 return self._as_reply(response, request.response_format) | {"index": index}
 
@@ -176,19 +176,17 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         warn_if_greedy(request.model, self._settings.n, parameters)
         host = Host(
             messages=request.messages,
-            documents=request.state.get(self._settings.evidence_key or ""),
+            documents=cast(Json, request.state).get(self._settings.evidence_key or ""),
             model=request.model,
             draw=draw,
             runtime=request.runtime,
             has_tools=True,
             structured=request.response_format is not None,
-            once=keeps_conversation(request.model, parameters) or has_hosted_tools(request.model, parameters),
+            once=has_effects(request.model, parameters),
         )
         return {**config, "configurable": {**config["configurable"], HOST: host}}
 
-    def _respond(
-        self, request: ModelRequest[Any], state: dict[str, Any], config: Any, responses: _Responses
-    ) -> Stage[Any]:
+    def _respond(self, request: _Request, state: Json, config: Config, responses: _Responses) -> Stage[_Result]:
         """Hand back the winner as the agent made it. After a resume, it is rebuilt from the checkpoint."""
         reply = state["elgate_reply"]
         messages: list[Any] = messages_from_dict(reply["messages"])

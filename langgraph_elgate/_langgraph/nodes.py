@@ -1,23 +1,22 @@
 """The six nodes. Each reads the state, runs a stage and writes the state."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
 from langchain_core.messages import messages_from_dict
 from langchain_core.runnables import Runnable
-from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.runtime import get_runtime
 from langgraph.types import Overwrite, interrupt
 
 from .._core.jobs import Job, Stage, adrive, drive
 from .._evidence.conversation import question_of
 from .._evidence.search import pages_of
-from .._models.calls import has_hosted_tools, keeps_conversation, model_job
+from .._models.calls import model_job
+from .._models.parameters import has_effects
+from .._models.types import ChatModel, Config, Json
 from .._pipeline.settings import Settings
 from .._pipeline.stages import STAGES
 from .._pipeline.turn import Turn
@@ -28,6 +27,7 @@ from .host import HOST, Host
 from .per_run import begin_record
 from .state import CLEARED, read_record, write
 from .streaming import hidden, is_streamed
+from .unstable import current, namespaces
 
 _BUSY, _HANDOVERS = 0.1, 40
 """A process that takes over `_BUSY` seconds to pass from one node to the next keeps back `_HANDOVERS` times that wait,
@@ -37,7 +37,7 @@ _LIGHT = 60_000
 """Characters that a stage can get through in some tens of milliseconds."""
 
 
-def _size(value: Any) -> int:
+def _size(value: object) -> int:
     """Roughly how many characters `value` holds. Counting stops past `_LIGHT`."""
     total, waiting = 0, [value]
     while waiting and total <= _LIGHT:
@@ -51,38 +51,27 @@ def _size(value: Any) -> int:
     return total
 
 
-@contextmanager
-def current(config: Any) -> Iterator[None]:
-    """Make `config` the one that LangChain and LangGraph find. Python 3.10 does not pass it to async nodes."""
-    token = var_child_runnable_config.set(config)
-    try:
-        yield
-    finally:
-        var_child_runnable_config.reset(token)
+class Node(Runnable[Any, Json]):
+    """Runs one stage, sync or async. A `RunnableLambda` would add a run to every trace, and its cost."""
 
+    def __init__(self, stage: str, settings: Settings, model: ChatModel | None) -> None:
+        self.stage, self.settings, self.model = stage, settings, model
+        self.once = has_effects(model)
 
-class Node(Runnable[Any, dict[str, Any]]):
-    """One stage, sync and async. A `RunnableLambda` would add a run to every trace, and its cost."""
-
-    def __init__(self, stage: str, settings: Settings, model: Any) -> None:
-        self.stage = stage
-        self.settings = settings
-        self.model = model
-        self.once = keeps_conversation(model) or has_hosted_tools(model)
-
-    def _host(self, state: dict[str, Any]) -> Host:
+    def _host(self, state: Json) -> Host:
         if not state["messages"]:
             raise ValueError('The gate needs a question: pass {"messages": [("user", "...")]}.')
+        model = cast(ChatModel, self.model)  # Only the middleware, which brings its own host, gives none.
         return Host(
             messages=state["messages"],
             documents=state.get(self.settings.evidence_key or ""),
-            model=self.model,
-            draw=lambda inner, prompt, index: model_job("sample", self.model, prompt, inner, index),
+            model=model,
+            draw=lambda inner, prompt, index: model_job("sample", model, prompt, inner, index),
             runtime=get_runtime(),
             once=self.once,
         )
 
-    def _turn(self, state: dict[str, Any], config: Any, host: Host) -> Turn:
+    def _turn(self, state: Json, config: Config, host: Host) -> Turn:
         settings, question = self.settings, question_of(host.messages)
         if self.stage == "retrieve":
             record = begin_record(settings, question.text, config["configurable"], host.runtime.context)
@@ -113,13 +102,13 @@ class Node(Runnable[Any, dict[str, Any]]):
             once=host.once,
         )
 
-    def _run(self, state: dict[str, Any], config: Any, events: list[dict[str, Any]]) -> Stage[dict[str, Any]]:
+    def _run(self, state: Json, config: Config, events: list[Json]) -> Stage[Json]:
         began, hosted = time.monotonic(), config["configurable"].get(HOST)
         share_redaction(self.settings, config)
         host = hosted or self._host(state)
         turn = self._turn(state, config, host)
 
-        def emit(stage: str, **facts: Any) -> None:
+        def emit(stage: str, **facts: object) -> None:
             host.runtime.stream_writer(event := {"elgate": stage, **facts})
             if is_streamed(config):
                 events.append(event)
@@ -137,11 +126,10 @@ class Node(Runnable[Any, dict[str, Any]]):
         messages = messages_from_dict(returned_reply(turn)["messages"])
         yield from deliver(stored, messages[0], config)
         # A parent gets only the new message: with `operator.add`, it would otherwise hold its history twice.
-        nested = "|" in config["configurable"].get("checkpoint_ns", "")
-        return {**update, "messages": Overwrite(messages) if nested else messages}
+        return {**update, "messages": Overwrite(messages) if len(namespaces(config)) > 1 else messages}
 
-    def invoke(self, input: Any, config: Any = None, **kwargs: Any) -> dict[str, Any]:
-        events: list[dict[str, Any]] = []
+    def invoke(self, input: Json, config: Any = None, **kwargs: object) -> Json:
+        events: list[Json] = []
 
         def run(jobs: list[Job]) -> list[Any]:
             while events:
@@ -153,15 +141,15 @@ class Node(Runnable[Any, dict[str, Any]]):
             run([])
         return update
 
-    async def ainvoke(self, input: Any, config: Any = None, **kwargs: Any) -> dict[str, Any]:
-        events: list[dict[str, Any]] = []
+    async def ainvoke(self, input: Json, config: Any = None, **kwargs: object) -> Json:
+        events: list[Json] = []
 
         async def run(jobs: list[Job]) -> list[Any]:
             while events:
                 await adispatch_custom_event("elgate", events.pop(0), config=config)
             return await durable.arun(config, jobs)
 
-        def is_heavy(results: Any) -> bool:
+        def is_heavy(results: object) -> bool:
             # A derivation may load SymPy.
             return given + _size(results) > _LIGHT or (self.stage == "derive_repair" and results is not None)
 

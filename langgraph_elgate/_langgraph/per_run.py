@@ -1,4 +1,4 @@
-"""What one run may choose. On a server these values come from the client, so each is checked."""
+"""Reads what one run may choose. On a server these values come from the client, so each is checked."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,8 +7,8 @@ from .._core.record import Decision
 from .._pipeline.settings import Settings, whole_number
 
 
-def begin_record(settings: Settings, question: str, configurable: Mapping[str, Any], context: Any) -> Decision:
-    """The run's choices go into the record, because config and context are both lost on resume."""
+def begin_record(settings: Settings, question: str, configurable: Mapping[str, object], context: object) -> Decision:
+    """Start a decision's record with the run's choices. It keeps them, as config and context are lost on resume."""
 
     def chosen(key: str, default: Any) -> Any:
         value = configurable.get(key)
@@ -16,11 +16,8 @@ def begin_record(settings: Settings, question: str, configurable: Mapping[str, A
             value = context.get(key) if isinstance(context, Mapping) else getattr(context, key, None)
         return default if value is None else value
 
-    judge, n, shadow = (
-        chosen("elgate_judge", None),
-        chosen("elgate_n", settings.n),
-        chosen("elgate_shadow", settings.shadow),
-    )
+    judge, n = chosen("elgate_judge", None), chosen("elgate_n", settings.n)
+    shadow = chosen("elgate_shadow", settings.shadow)
     if judge is not None and not (isinstance(judge, str) and judge in settings.judges):
         shown = repr(judge[:80]) if isinstance(judge, str) else f"a {type(judge).__name__}"
         known = ", ".join(map(repr, settings.judges)) or "none; pass judges={...} when you build the gate"

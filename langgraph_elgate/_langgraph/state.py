@@ -7,6 +7,7 @@ from langgraph.channels import UntrackedValue
 from langgraph.graph import add_messages
 
 from .._core.record import Decision
+from .._models.types import Json
 from .._pipeline.turn import Turn
 
 Messages = Annotated[list[AnyMessage], add_messages]
@@ -14,21 +15,21 @@ Messages = Annotated[list[AnyMessage], add_messages]
 
 class Output(TypedDict):
     messages: Messages
-    elgate: dict[str, Any]
+    elgate: Json
 
 
 class HostedOutput(TypedDict):
-    """The middleware builds the message itself, from the winning reply."""
+    """What the graph returns to the middleware, which builds the message itself from the winning reply."""
 
-    elgate: dict[str, Any]
-    elgate_reply: dict[str, Any] | None
+    elgate: Json
+    elgate_reply: Json | None
 
 
 class Working(TypedDict):
     """A turn in progress. Its larger parts have their own keys, so that each is checkpointed once."""
 
-    elgate_record: dict[str, Any] | None
-    elgate_passages: list[dict[str, Any]] | None
+    elgate_record: Json | None
+    elgate_passages: list[Json] | None
     elgate_replies: list[Any] | None
     # Never checkpointed: a resumed run gets the time that it had left, not a moment long past.
     elgate_deadline: Annotated[float | None, UntrackedValue]
@@ -37,19 +38,19 @@ class Working(TypedDict):
 CLEARED = {"elgate_record": None, "elgate_passages": None, "elgate_replies": None}
 
 
-def schemas(evidence_key: str | None) -> tuple[Any, Any]:
-    """The input schema and the whole state. A nested graph sees only the keys that its input names."""
+def schemas(evidence_key: str | None) -> tuple[type, type]:
+    """Return the input and state schemas. A nested graph sees only the keys that its input names."""
     given = {"messages": Messages, **({evidence_key: Any} if evidence_key else {})}
     whole = {**given, **HostedOutput.__annotations__, **Working.__annotations__}
     return TypedDict("Input", given, total=False), TypedDict("State", whole)  # type: ignore[operator]
 
 
-def read_record(state: dict[str, Any]) -> Decision:
+def read_record(state: Json) -> Decision:
     return Decision.model_validate({**state["elgate_record"], "passages": state["elgate_passages"]})
 
 
-def write(turn: Turn, stage: str) -> dict[str, Any]:
-    update: dict[str, Any] = {
+def write(turn: Turn, stage: str) -> Json:
+    update: Json = {
         "elgate_record": turn.record.model_dump(exclude={"passages"}),
         "elgate_deadline": turn.deadline,
     }

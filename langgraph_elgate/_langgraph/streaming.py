@@ -2,32 +2,29 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
-from langchain_core.callbacks import BaseCallbackManager
+from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langgraph.constants import TAG_NOSTREAM
 
 from .._core.jobs import Job
+from .._models.types import Config
+from .unstable import streams
 
 
-def _streams(handler: Any) -> bool:
-    """The handlers behind `stream_mode="messages"` and `astream_events` both tap a run's output."""
-    return hasattr(handler, "tap_output_aiter")
-
-
-def handlers(config: Any) -> list[Any]:
+def handlers(config: Config) -> list[BaseCallbackHandler]:
     return getattr(config.get("callbacks"), "handlers", [])
 
 
-def is_streamed(config: Any) -> bool:
-    return any(map(_streams, handlers(config)))
+def is_streamed(config: Config) -> bool:
+    return any(map(streams, handlers(config)))
 
 
-def hidden(config: Any) -> dict[str, Any]:
-    """A config for inner calls. Tracers and usage callbacks see them, and no stream does.
+def hidden(config: Config) -> Config:
+    """Return the config for inner calls. Tracers and usage callbacks see them, and no stream does.
 
     The `nostream` tag alone is not enough, since `astream_events` ignores it. With no streaming
     handler a model also makes a plain call, and so keeps its token usage.
@@ -35,9 +32,9 @@ def hidden(config: Any) -> dict[str, Any]:
     callbacks = config.get("callbacks")
     if isinstance(callbacks, BaseCallbackManager) and is_streamed(config):
         callbacks = callbacks.copy()
-        callbacks.handlers = [h for h in callbacks.handlers if not _streams(h)]
-        callbacks.inheritable_handlers = [h for h in callbacks.inheritable_handlers if not _streams(h)]
-    return {**config, "callbacks": callbacks, "tags": [*config.get("tags", ()), "nostream"]}
+        callbacks.handlers = [h for h in callbacks.handlers if not streams(h)]
+        callbacks.inheritable_handlers = [h for h in callbacks.inheritable_handlers if not streams(h)]
+    return {**config, "callbacks": callbacks, "tags": [*config.get("tags", ()), TAG_NOSTREAM]}
 
 
 class _Echo(BaseChatModel):
@@ -49,12 +46,12 @@ class _Echo(BaseChatModel):
     def _llm_type(self) -> str:
         return "elgate-winner"
 
-    def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
+    def _generate(self, *args: object, **kwargs: object) -> ChatResult:
         return ChatResult(
             generations=[ChatGeneration(message=self.message.model_copy(update={"usage_metadata": None}))]
         )
 
-    def _stream(self, *args: Any, **kwargs: Any) -> Iterator[ChatGenerationChunk]:
+    def _stream(self, *args: object, **kwargs: object) -> Iterator[ChatGenerationChunk]:
         calls = [
             tool_call_chunk(name=call["name"], args=json.dumps(call["args"], default=str), id=call["id"], index=index)
             for index, call in enumerate(self.message.tool_calls)
@@ -63,7 +60,7 @@ class _Echo(BaseChatModel):
         yield ChatGenerationChunk(message=AIMessageChunk(**fields, tool_call_chunks=calls, chunk_position="last"))
 
 
-def replay(message: AIMessage, config: Any) -> Job:
-    """Chat clients listen for a model's chunks, so the winner is delivered as one."""
+def replay(message: AIMessage, config: Config) -> Job:
+    """Make the job that streams the winner as one chunk from a model, which is what chat clients listen for."""
     echo = _Echo(message=message, cache=False, name="winner")
     return Job("replay", lambda: echo.invoke([], config), lambda: echo.ainvoke([], config))

@@ -14,6 +14,7 @@ from pydantic import PrivateAttr
 
 from .loading import BUSY, load, require_extra
 from .tools import as_chat, with_tool_calls
+from .types import ChatModel, Json
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -22,7 +23,7 @@ _BATCH = 48
 
 
 class LocalChat(BaseChatModel):
-    """Concurrent calls share a batch, and equal prompts are read once.
+    """Runs a Hugging Face chat model. Concurrent calls share a batch, and equal prompts are read once.
 
     `ChatHuggingFace` runs them one by one, and reports neither tokens nor a cut-off reply.
     """
@@ -33,7 +34,7 @@ class LocalChat(BaseChatModel):
 
     _waiting: list[tuple[list[dict[str, str]], Future[AIMessage]]] = PrivateAttr(default_factory=list)
 
-    def model_post_init(self, context: Any) -> None:
+    def model_post_init(self, context: object) -> None:
         require_extra()
 
     @property
@@ -41,18 +42,14 @@ class LocalChat(BaseChatModel):
         return "elgate-local"
 
     @property
-    def _identifying_params(self) -> dict[str, Any]:
+    def _identifying_params(self) -> Json:
         return {"model": self.model, "temperature": self.temperature, "max_tokens": self.max_tokens}
 
-    def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Any:
+    def bind_tools(self, tools: Sequence[Any], **kwargs: object) -> ChatModel:
         return self.bind(tools=[convert_to_openai_tool(tool)["function"] for tool in tools])
 
     def _generate(
-        self,
-        messages: list[BaseMessage],
-        stop: list[str] | None = None,
-        run_manager: Any = None,
-        **kwargs: Any,
+        self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: object = None, **kwargs: Any
     ) -> ChatResult:
         chat = as_chat(messages, kwargs.get("tools"))
         if (count := getattr(run_manager, "metadata", {}).get("elgate_replies", 0)) in range(1, 10):
@@ -67,7 +64,7 @@ class LocalChat(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=with_tool_calls(mine.result(), kwargs.get("tools")))])
 
     def _verdict(self, chat: list[dict[str, str]], count: int) -> AIMessage:
-        """A small model cannot write scores. Its odds on each reply's number serve, for one pass and no decoding."""
+        """Score the replies by the model's odds on each one's number, since a small model cannot write scores."""
         import torch
 
         material = chat[-1]["content"].rpartition("\n\n")[0]
@@ -117,7 +114,7 @@ class LocalChat(BaseChatModel):
 def _decode(
     network: Any, prompts: list[tuple[int, ...]], stops: set[int], temperature: float, most: int
 ) -> Iterator[tuple[int, list[int]]]:
-    """Each prompt's index and reply, as it ends. `generate` would keep computing the finished rows."""
+    """Yield each prompt's index and reply as it ends. `generate` would keep computing the finished rows."""
     import torch
 
     unique = list(dict.fromkeys(prompts))

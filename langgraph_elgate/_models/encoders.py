@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
+from .._core.jobs import T
 from .loading import BUSY, load
 
 ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -14,7 +15,7 @@ READER = "deepset/roberta-base-squad2"
 Pair = tuple[str, str]
 
 _BATCH, _TOKENS, _LONGEST_SPAN = 8, 384, 16
-_seen: LRUCache[tuple[Any, ...], Any] = LRUCache(20_000)
+_seen: LRUCache[tuple[str, str, Pair], Any] = LRUCache(20_000)
 
 
 class Verdict(NamedTuple):
@@ -23,23 +24,23 @@ class Verdict(NamedTuple):
 
 
 Entails = Callable[[Sequence[Pair]], list[Verdict]]
-"""Takes (premise, hypothesis) pairs."""
+"""A function that gives a verdict on each (premise, hypothesis) pair."""
 
 
 class Reading(NamedTuple):
-    """`start:end` of a passage. `margin` is the log-odds of this span over the passage having no answer."""
+    """An answer at `start:end` of a passage. `margin` is its log-odds over the passage having no answer."""
 
     start: int
     end: int
     margin: float
 
 
-def _each(name: str, head: str, pairs: Sequence[Pair], read: Callable[[Any, Any, Any], Iterator[Any]]) -> list[Any]:
-    """Pairs of like length share a batch, so that little is padding. A turn checks the same pair more than once."""
+def _each(name: str, head: str, pairs: Sequence[Pair], read: Callable[[Any, Any, Any], Iterator[T]]) -> list[T]:
+    """Run a model on each pair, and remember the result. Pairs of like length share a batch, to save padding."""
     import torch
 
     with BUSY, torch.inference_mode():
-        results = {pair: _seen.get((name, head, pair)) for pair in pairs}
+        results: dict[Pair, Any] = {pair: _seen.get((name, head, pair)) for pair in pairs}
         new = sorted((pair for pair, result in results.items() if result is None), key=lambda p: len(p[0]) + len(p[1]))
         for at in range(0, len(new), _BATCH):
             tokenizer, network = load(name, head)
@@ -66,14 +67,14 @@ def entails(pairs: Sequence[Pair], model: str = ENTAILMENT) -> list[Verdict]:
 
 
 def relevance(pairs: Sequence[Pair], model: str = CROSS_ENCODER) -> list[float]:
-    """Takes (query, text) pairs."""
+    """Score how well the text fits the query, for each (query, text) pair."""
     return _each(
         model, "AutoModelForSequenceClassification", pairs, lambda _, output, __: iter(output.logits[:, -1].tolist())
     )
 
 
 def read_spans(pairs: Sequence[Pair], model: str = READER, keep: int = 20) -> list[list[Reading]]:
-    """For each (question, passage), the likeliest answers, best first."""
+    """Return the likeliest answers for each (question, passage), best first."""
 
     def read(tokens: Any, output: Any, config: Any) -> Iterator[list[Reading]]:
         for row, (starts, ends) in enumerate(zip(output.start_logits.float(), output.end_logits.float(), strict=True)):

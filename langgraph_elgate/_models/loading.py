@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 BUSY = threading.RLock()
-"""One local model works at a time: each already uses every core, and tokenizers are not thread-safe."""
+"""Held while a local model works: each already uses every core, and tokenizers are not thread-safe."""
 
 
 def require_extra() -> None:
@@ -35,6 +35,6 @@ def _load(name: str, head: str) -> tuple[Any, Any]:
 
 
 def load(name: str, head: str) -> tuple[Any, Any]:
-    """The tokenizer and model for a Hugging Face name or a folder. `head` names an auto class."""
+    """Load the tokenizer and model for a Hugging Face name or a folder. `head` names an auto class."""
     with BUSY:
         return _load(name, head)

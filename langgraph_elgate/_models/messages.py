@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from .types import Message
+
 TOOL_CALL = "tool call"
 BLOCKED = "blocked"
 PROVIDER_ACTION = "provider action"
@@ -35,7 +37,7 @@ _WITHOUT_EFFECTS = (*_SEARCHES, "tool_search", "mcp_list_tools", "code_interpret
 """How the names start of the providers' own tools that are safe to run twice. Any other may have effects."""
 
 
-def _records(value: Any) -> list[_Block]:
+def _records(value: object) -> list[_Block]:
     return [item for item in (value if isinstance(value, list | tuple) else [value]) if isinstance(item, Mapping)]
 
 
@@ -44,7 +46,7 @@ def _within(record: _Block, key: str) -> _Block:
     return value if isinstance(value, Mapping) else {}
 
 
-def _blocks(content: Any) -> Iterator[_Block]:
+def _blocks(content: object) -> Iterator[_Block]:
     for block in content if isinstance(content, list | tuple) else [content]:
         if isinstance(block, str):
             yield {"type": "string", "text": block}
@@ -52,8 +54,8 @@ def _blocks(content: Any) -> Iterator[_Block]:
             yield _within(block, "value") if block.get("type") == "non_standard" else block
 
 
-def _all_blocks(message: Any) -> list[_Block]:
-    """OpenAI's `output_version="v0"` keeps its hosted tools outside the content."""
+def _all_blocks(message: Message) -> list[_Block]:
+    """Return a message's blocks, with the hosted tools that OpenAI's `output_version="v0"` keeps outside them."""
     return [*_blocks(message.content), *_records(message.additional_kwargs.get("tool_outputs"))]
 
 
@@ -84,24 +86,24 @@ def _read(block: _Block) -> dict[str, str]:
     return {"text": text, "source": _first(block, "source"), "title": _first(block, "title")}
 
 
-def parts_of(content: Any) -> list[dict[str, str]]:
-    """The `text`, `source` and `title` of each block that a tool or a user sent, where it has text."""
+def parts_of(content: object) -> list[dict[str, str]]:
+    """Return the `text`, `source` and `title` of each block that a tool or a user sent, where it has text."""
     return [part for block in _blocks(content) if (part := _read(block))["text"]]
 
 
-def content_text(content: Any) -> str:
-    """What a tool or a user sent, with its blocks kept apart."""
+def content_text(content: object) -> str:
+    """Return the text that a tool or a user sent, with its blocks kept apart."""
     return _APART.join(part["text"] for part in parts_of(content))
 
 
 def _quotations(block: _Block) -> list[_Block]:
-    """The citations that quote their source. Gemini's `cited_text` quotes the model, so it is not one of them."""
+    """Return the citations that quote their source. Gemini's `cited_text` quotes the model, so it is left out."""
     cited = [*_records(block.get("citations")), *_records(block.get("annotations"))]
     return [citation for citation in cited if "google_ai_metadata" not in _within(citation, "extras")]
 
 
 def _is_split_for_citation(block: _Block) -> bool:
-    """Anthropic and Bedrock cut a sentence where a citation starts and ends. OpenAI points into a whole text."""
+    """Whether the block was cut out of a sentence to carry a citation, as Anthropic and Bedrock do."""
     return bool(block.get("citations")) or any("cited_text" in citation for citation in _quotations(block))
 
 
@@ -111,8 +113,8 @@ def _continues(before: _Block, block: _Block) -> bool:
     return bool(_written(before)) and (streamed or _is_split_for_citation(before) or _is_split_for_citation(block))
 
 
-def answer_text(content: Any) -> str:
-    """What an assistant answered, without its reasoning. Its commentary counts only if it said nothing else."""
+def answer_text(content: object) -> str:
+    """Return an assistant's answer, without its reasoning. Its commentary counts only if it said nothing else."""
     blocks = [block for block in _blocks(content) if block.get("text") != ""]
     answer = [b for b in blocks if "commentary" not in (b.get("phase"), _within(b, "extras").get("phase"))]
     pieces: list[str] = []
@@ -124,13 +126,13 @@ def answer_text(content: Any) -> str:
     return "".join(pieces)
 
 
-def text_of(message: Any) -> str:
-    """What a message says."""
+def text_of(message: Message) -> str:
+    """Return a message's text."""
     from_assistant = message.type in ("ai", "AIMessageChunk") or getattr(message, "role", None) == "assistant"
     return answer_text(message.content) if from_assistant else content_text(message.content)
 
 
-def _is_blocked(message: Any) -> bool:
+def _is_blocked(message: Message) -> bool:
     metadata = message.response_metadata
     prompt_blocked = _within(metadata, "prompt_feedback").get("block_reason")
     return bool(
@@ -142,15 +144,15 @@ def _is_blocked(message: Any) -> bool:
 
 
 def _hosted_tool(block: _Block) -> str | None:
-    """The name of the provider's tool that this block runs, or asks leave to run."""
+    """Return the name of the provider's tool that this block runs, or asks leave to run."""
     kind = str(block.get("type"))
     if kind in ("server_tool_call", "server_tool_call_chunk", "server_tool_use"):
         return str(block.get("name"))
     return kind if kind.endswith(("_call", "_approval_request", "mcp_tool_use")) else None
 
 
-def note_of(message: Any) -> str | None:
-    """Why an assistant's reply has no vote, going by what its provider says of it."""
+def note_of(message: Message) -> str | None:
+    """Say why an assistant's reply has no vote, going by what its provider says of it."""
     if getattr(message, "tool_calls", None) or getattr(message, "invalid_tool_calls", None):
         return TOOL_CALL
     if _is_blocked(message):
@@ -170,7 +172,7 @@ def _found(text: str, about: _Block) -> dict[str, str]:
 
 
 def _results(block: _Block, searches: set[str]) -> Iterator[dict[str, str]]:
-    """What a search returned. Code's output is left out: the model can print its own guess."""
+    """Yield what a search returned. Code's output is left out: the model can print its own guess."""
     kind = str(block.get("type"))
     if kind.startswith(_SEARCHES):
         results = block.get("results") or block.get("content")
@@ -183,7 +185,7 @@ def _results(block: _Block, searches: set[str]) -> Iterator[dict[str, str]]:
         yield _found(_first(result, "text", "snippet") or content_text(page), {**page, **result})
 
 
-def _everything_found(message: Any) -> Iterator[dict[str, str]]:
+def _everything_found(message: Message) -> Iterator[dict[str, str]]:
     blocks = _all_blocks(message)
     searches = {str(block.get("id")) for block in blocks if (_hosted_tool(block) or "").startswith(_SEARCHES)}
     for block in blocks:
@@ -197,8 +199,8 @@ def _everything_found(message: Any) -> Iterator[dict[str, str]]:
         yield _found(_first(found, "snippet"), found)
 
 
-def found_by_provider(message: Any) -> list[dict[str, str]]:
-    """The `text`, `source` and `title` of what the provider's own search found, and of what the reply cites."""
+def found_by_provider(message: Message) -> list[dict[str, str]]:
+    """Return the `text`, `source` and `title` of what the provider's own search found, and of what the reply cites."""
     return list(
         {tuple(found.values()): found for found in _everything_found(message) if found["text"].strip()}.values()
     )

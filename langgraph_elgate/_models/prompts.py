@@ -3,15 +3,15 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from .._core.proof import Passage
+from .types import Message
 
 Material = Mapping[str, str | Sequence[str]]
 """Untrusted text for a prompt, by its label."""
 
 SHOWN = 5
-"""Passages that a model is shown."""
+"""How many passages a model is shown."""
 
 _LONGEST = 6000
 # What breaks a line, and what opens a chat template's tag: <|im_start|>, [INST], [/TOOL_CALLS], [gMASK], [|user|].
@@ -71,7 +71,7 @@ def _quoted(text: str) -> str:
 
 
 def as_data(material: Material) -> str:
-    """Untrusted text, one labelled JSON string on each line.
+    """Write untrusted text as one labelled JSON string on each line.
 
     It cannot close its quotes, start a line or spell a chat template's tag. One JSON object would
     be as safe, but small models copy it out instead of answering.
@@ -84,11 +84,11 @@ def as_data(material: Material) -> str:
 
 
 def passage_texts(passages: Sequence[Passage]) -> list[str]:
-    """The passages as a model is shown them. Private ones are left out."""
+    """Return the passages as a model is shown them. Private ones are left out."""
     return [clip(f"{p.title}: {p.text}" if p.title else p.text) for p in passages if not p.private]
 
 
-def request(instruction: str, material: Material) -> list[Any]:
+def request(instruction: str, material: Material) -> list[Message]:
     from langchain_core.messages import HumanMessage, SystemMessage
 
     # The instruction's last line comes again after the material, so that untrusted text never has the last word.

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage
+
+from .types import Json
 
 _ROLES = {"system": "system", "ai": "assistant"}
 _CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
@@ -17,8 +18,8 @@ To look something up, reply with only a call, in this format:
 <tool_call>[{{"name": "tool_name", "arguments": {{"argument": "value"}}}}]</tool_call>"""
 
 
-def as_chat(messages: Sequence[BaseMessage], tools: list[dict[str, Any]] | None) -> list[dict[str, str]]:
-    """One round of calls for each question: a small model that is offered tools again calls them for ever."""
+def as_chat(messages: Sequence[BaseMessage], tools: list[Json] | None) -> list[dict[str, str]]:
+    """Write messages for a chat template. Tools are offered once a question, or a small model calls for ever."""
     chat: list[dict[str, str]] = []
     for message in messages:
         if message.type == "tool" and chat:
@@ -30,8 +31,8 @@ def as_chat(messages: Sequence[BaseMessage], tools: list[dict[str, Any]] | None)
     return chat
 
 
-def with_tool_calls(message: AIMessage, tools: list[dict[str, Any]] | None) -> AIMessage:
-    """A call that cannot be read stays in the message as text."""
+def with_tool_calls(message: AIMessage, tools: list[Json] | None) -> AIMessage:
+    """Turn the calls in a message's text into tool calls. One that cannot be read stays as text."""
     if not tools or not (match := _CALL.search(message.text)):
         return message
     try:

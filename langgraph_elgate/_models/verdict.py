@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._language.reply import visible
 
@@ -25,8 +25,8 @@ _LINE = re.compile(
 )
 
 
-def as_scores(values: Any, count: int) -> list[float]:
-    """One finite number for each reply, or a `ValueError`."""
+def as_scores(values: object, count: int) -> list[float]:
+    """Return one finite number for each reply, or raise a `ValueError`."""
     if isinstance(values, dict):
         values = list(values.values())
     if isinstance(values, str) or not isinstance(values, Iterable):
@@ -43,14 +43,14 @@ def as_scores(values: Any, count: int) -> list[float]:
 class _Found(NamedTuple):
     """Scores somewhere in a verdict. `values` is `None` if they are not valid JSON."""
 
-    values: Any
+    values: object
     in_object: bool
     opens_line: bool
     in_reason: bool
 
 
-def _scores_in(value: Any) -> Any:
-    """What an object holds under `scores`, at any depth. Its strings are never searched."""
+def _scores_in(value: object) -> object:
+    """Return what an object holds under `scores`, at any depth. Its strings are never searched."""
     if not isinstance(value, dict):
         return None
     own = [item for key, item in value.items() if key.strip().lower() == "scores"]
@@ -58,7 +58,7 @@ def _scores_in(value: Any) -> Any:
 
 
 def _found(text: str) -> Iterator[_Found]:
-    """The scores in each JSON object, and after each label outside one. Those between quotes are left out."""
+    """Yield the scores in each JSON object, and after each label outside one. Those between quotes are left out."""
     at = 0
     while match := _OPENING.search(text, at):
         in_object, at, values = match[0] == "{", match.end(), None
@@ -76,8 +76,8 @@ def _found(text: str) -> Iterator[_Found]:
             yield _Found(values, in_object, opens_line, bool(_REASON.search(before)))
 
 
-def _chosen(found: list[_Found]) -> Any:
-    """Scores that open a line beat those in a sentence, which may be a reply's. Among equals, the last count."""
+def _chosen(found: list[_Found]) -> object:
+    """Pick the judge's own scores: the last that open a line, as those in a sentence may be a reply's."""
     found = [each for each in found if not each.in_reason] or found
     at = max(range(len(found)), key=lambda at: (found[at].opens_line, at))
     if found[at].values is None:
@@ -87,8 +87,8 @@ def _chosen(found: list[_Found]) -> Any:
     return found[at].values
 
 
-def _in_order(values: Any) -> Any:
-    """Scores that name their reply, by its number or letter, are put in the replies' order."""
+def _in_order(values: object) -> object:
+    """Put scores that name their reply, by its number or letter, in the replies' order."""
     if isinstance(values, dict):
         labelled = list(values.items())
     elif isinstance(values, list) and all(isinstance(value, dict) for value in values):
@@ -108,7 +108,7 @@ def _in_order(values: Any) -> Any:
 
 
 def read_verdict(text: str, count: int) -> list[float]:
-    """The scores in the replies' order, from JSON, a labelled or bare list, or one line for each reply."""
+    """Read the scores in the replies' order, from JSON, a labelled or bare list, or one line for each reply."""
     text = "".join(char for char in (visible(text) or "")[-_LONGEST:] if unicodedata.category(char) != "Cf").strip()
     if bare := _BARE_LIST.fullmatch(text):
         text = f"scores: {bare[1]}"
