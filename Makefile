@@ -1,27 +1,46 @@
 PYTHON ?= python3
+OLDEST ?= python3.10
 BIN := .venv/bin
 # pip would take a CUDA build of several gigabytes for a newer torch. The tests need no GPU.
 TORCH ?= torch==2.13.0
+# A file's tests share a worker, since they may share a server or a database. Each worker loads its own local models, hence the cap.
+PYTEST := pytest -q -n auto --maxprocesses 4 --dist loadfile
+# Without cached bytecode, each process that a test starts spends seconds compiling its imports.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint
+.PHONY: demo check test test-oldest lint
 
 demo: .venv/local
 	$(BIN)/elgate ask "Who runs the Harbor Line?" --evidence examples/corpus
 	$(BIN)/elgate ask "A bakery packs 6 rolls in a bag. It fills 14 bags and has 5 rolls left over. How many rolls did it bake?"
 
-test: .venv/dev
-	$(BIN)/pytest -q
+check: lint
+	$(BIN)/$(PYTEST) -m "not slow"
+
+test: .venv/dev .venv/local
+	$(BIN)/$(PYTEST)
+
+test-oldest: .venv-oldest/test
+	.venv-oldest/bin/$(PYTEST) -m "not slow"
 
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
-.venv/local: pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/local: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q "$(TORCH)" -e ".[agents,local]"
 	touch $@
 
-.venv/dev: .venv/local
+.venv/dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+.venv-oldest/test: pyproject.toml
+	test -x .venv-oldest/bin/pip || "$(OLDEST)" -m venv .venv-oldest
+	.venv-oldest/bin/pip install -q -e ".[test]"
 	touch $@

@@ -1,6 +1,6 @@
 """Fuzzes our parsers with atheris. Usage: python benchmarks/fuzz.py answers|derivations|verdicts [SECONDS]
 
-An input may take 5 seconds and the process 2 GB. Each finding belongs in `tests/test_hostile_input.py`.
+An input may take 5 seconds and the process 2 GB. Each finding belongs in `tests/pipeline/test_hostile_input.py`.
 """
 
 import sys

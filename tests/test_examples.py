@@ -34,6 +34,7 @@ def model_that_says(reply):
     return script
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_the_example_runs(name):
     reply, printed = EXAMPLES[name]

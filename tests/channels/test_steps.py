@@ -50,6 +50,7 @@ def test_the_gated_sum_gives_an_infeasible_reply_nothing_whatever_its_weights():
     assert wrong == blank == 0 < right <= 1
 
 
+@pytest.mark.slow
 def test_explain_prints_null_for_what_cannot_be_scored_and_eval_finds_conflation(tmp_path):
     sums_row = {"question": JARS, "candidates": ["6 * 3 = 19"]}
     with provider(lambda request: entailment_scores(request["messages"][-1]["content"])) as (url, _):

@@ -33,6 +33,7 @@ def test_no_command_overwrites_what_it_reads(tmp_path, monkeypatch, arguments):
     assert {file: file.read_bytes() for file in before} == before
 
 
+@pytest.mark.slow
 def test_a_failed_write_leaves_the_old_page(tmp_path):
     resource = pytest.importorskip("resource")
     page = tmp_path / "page.html"
@@ -49,6 +50,7 @@ def test_a_failed_write_leaves_the_old_page(tmp_path):
     assert (page.read_text(), list(tmp_path.iterdir())) == ("old", [page])
 
 
+@pytest.mark.slow
 def test_a_page_is_rewritten_through_a_link_and_keeps_its_permissions(tmp_path):
     page, link = tmp_path / "page.html", tmp_path / "link.html"
     page.touch(0o600)

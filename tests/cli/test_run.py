@@ -22,6 +22,7 @@ def command(tmp_path):
     return ["run", questions, "-o", tmp_path / "pool.jsonl", "--model", "openai:mock", "-n", 2, "--concurrency", 1]
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_and_repeats_no_call(command):
     pool = command[3]
     with provider(["r1", "r2", "r3", STALL]) as (url, requests):
@@ -42,6 +43,7 @@ def test_a_killed_run_goes_on_and_repeats_no_call(command):
     assert (len(requests), sorted(path.name for path in pool.parent.iterdir())) == (3, ["pool.jsonl", "q.jsonl"])
 
 
+@pytest.mark.slow
 def test_a_failed_call_leaves_its_row_for_the_next_run(command):
     with provider(["a", 400, "b"]) as (url, requests):
         first, second = (elgate(*command, env=pointed_at(url)) for _ in range(2))
@@ -78,6 +80,7 @@ def test_a_pool_and_journal_that_record_no_options_go_on_under_the_same_model_an
     assert (["was sampled with" in str(r.exception) for r in results], len(requests)) == ([True, True, False], 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["run", "select"])
 def test_ctrl_c_stops_a_command_while_a_call_hangs(command, name):
     if name == "select":
@@ -97,6 +100,7 @@ def test_ctrl_c_stops_a_command_while_a_call_hangs(command, name):
             process.kill()
 
 
+@pytest.mark.slow
 def test_derivations_are_drawn_for_arithmetic(command):
     write_lines(command[1], [{"question": JARS}, {"question": "Who is A?"}])
     with provider(["answer = 6 * 3"]) as (url, _):

@@ -9,6 +9,7 @@ from tests.helpers import DATA, QUESTION, ROOT, elgate, read_lines, write_lines
 FOLDER = ROOT / "examples" / "corpus"
 
 
+@pytest.mark.slow
 def test_a_saved_index_gives_the_same_decisions_and_can_be_rebuilt(tmp_path):
     pool = write_lines(tmp_path / "pool.jsonl", [{"question": QUESTION, "candidates": ["Lyle", "Norwick"]}])
     assert [elgate("index", FOLDER, "-o", tmp_path / "saved").returncode for _ in range(2)] == [0, 0]

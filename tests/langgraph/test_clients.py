@@ -15,6 +15,7 @@ def client(request):
     return lambda url: request.param(model="mock", base_url=url, api_key=KEY, max_retries=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["graph", "middleware"])
 def test_a_turn_survives_every_fault_and_stores_no_key(way, run, client):
     saver = InMemorySaver()

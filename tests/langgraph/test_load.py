@@ -47,6 +47,7 @@ def test_turns_under_faults_do_not_cross_and_are_traced_once():
     assert "exactly once: True; tasks left: 0" in result.stdout
 
 
+@pytest.mark.slow
 def test_a_busy_process_stops_waiting_early_enough_to_end_the_turn(run):
     class Busy(BaseCallbackHandler):
         def on_chain_start(self, *arguments, name=None, **details):

@@ -75,6 +75,7 @@ def doomed_run(way, address, thread):
         graph.invoke(ASK, {"configurable": {"thread_id": thread}})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_another_process_resumes_a_killed_run_without_paying_again(way, database, tmp_path):
     address = str(tmp_path / "runs.db") if database == "sqlite" else os.environ.get("ELGATE_TEST_POSTGRES")

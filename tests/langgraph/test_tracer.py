@@ -75,6 +75,7 @@ def write_turns(path):
         list(threads.map(lambda _: contested().invoke(ASK, {"callbacks": [tracer]}), range(8)))
 
 
+@pytest.mark.slow
 def test_threads_and_processes_share_a_file(tmp_path):
     path = tmp_path / "runs.jsonl"
     code = f"from tests.langgraph.test_tracer import write_turns; write_turns({str(path)!r})"

@@ -14,6 +14,7 @@ def pool(path, size):
     return write_lines(path / "pool.jsonl", [sure, sure, saved, lost] * (size // 4))
 
 
+@pytest.mark.slow
 def test_it_finds_the_gain_and_writes_a_config_that_select_loads(tmp_path):
     found = json.loads(elgate("calibrate", pool(tmp_path, 200), "--max-error", 0.1, "--json", cwd=tmp_path).stdout)
     assert (found["helps"], found["versus_majority"]["gain"], found["abstain"]["answered"]) == ("yes", 25, 75)
@@ -22,6 +23,7 @@ def test_it_finds_the_gain_and_writes_a_config_that_select_loads(tmp_path):
     assert [line["outcome"] for line in lines] == ["kept", "kept", "override", "abstain"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "error"), [(8, 0.5), (40, 0.01)])
 def test_too_few_rows_write_no_config(tmp_path, size, error):
     result = elgate("calibrate", pool(tmp_path, size), "--max-error", error, cwd=tmp_path)

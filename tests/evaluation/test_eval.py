@@ -45,6 +45,7 @@ def test_selectors_audit_certificates_and_blast_radius(pool):
     assert summary["blast_radius"]["perfect"] == {"alone": 80, "gated": 80}
 
 
+@pytest.mark.slow
 def test_a_second_run_with_a_judge_is_free_and_charged_the_same(pool):
     def judge(request):
         return str([5] * request["messages"][-1]["content"].count("\nReply "))
@@ -58,6 +59,7 @@ def test_a_second_run_with_a_judge_is_free_and_charged_the_same(pool):
     assert [json.loads(first)["selectors"][name]["calls"] for name in ("judge", "elgate")] == [4, 3.6]
 
 
+@pytest.mark.slow
 def test_a_majority_gets_the_budget_that_derivations_took(tmp_path):
     line = {"question": JARS, "answer": 18, "candidates": ["9", "18", "18", "18"], "derivations": ["answer = 6 * 3"]}
     ours = json.loads(elgate("eval", write_lines(tmp_path / "p.jsonl", [line]), "-n", 2, "--json").stdout)["selectors"]
@@ -84,6 +86,7 @@ def test_f1_and_mcnemar_have_their_known_values():
     assert (test["p"], test["gain"], test["gain_interval"]) == (0.0625, 1.67, [-0.05, 3.36])
 
 
+@pytest.mark.slow
 def test_logged_decisions_replay_under_another_judge(pool, tmp_path):
     log = tmp_path / "log.jsonl"
     log.write_text(elgate("select", pool).stdout)
@@ -110,5 +113,6 @@ def test_only_certified_writes_whole_sampled_replies(tmp_path):
     assert "dropped 2.\n  1: no certificate\n  1: only a repair is certified" in result.stderr
 
 
+@pytest.mark.slow
 def test_the_example_pool_can_be_evaluated():
     assert "18 questions" in elgate("eval", ROOT / "examples" / "pool.jsonl").stdout
