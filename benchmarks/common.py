@@ -29,6 +29,7 @@ class Waiting(BaseChatModel):
     """A model that takes a fixed time, so that only the selector's own time differs."""
 
     seconds: float = 0
+    reply: str = "Norwick"
 
     @property
     def _llm_type(self):
@@ -36,11 +37,11 @@ class Waiting(BaseChatModel):
 
     def _generate(self, *arguments, **options):
         time.sleep(self.seconds)
-        return ChatResult(generations=[ChatGeneration(message=AIMessage("Norwick"))])
+        return ChatResult(generations=[ChatGeneration(message=AIMessage(self.reply))])
 
     async def _agenerate(self, *arguments, **options):
         await asyncio.sleep(self.seconds)
-        return ChatResult(generations=[ChatGeneration(message=AIMessage("Norwick"))])
+        return ChatResult(generations=[ChatGeneration(message=AIMessage(self.reply))])
 
 
 def side_by_side(works, rounds, clock=time.perf_counter):

@@ -76,7 +76,11 @@ def _completion(prompt: object, completion: object, question: str, documents: An
         tuple(item["text"] if isinstance(item, Mapping) else item for item in derivations or ()),
     )
     messages = list(_tool_use(completion)) if isinstance(completion, list) else []
-    return _Completion(asked, _said(completion, "assistant"), tool_passages(messages, asked.question, None))
+    return _Completion(
+        asked,
+        _said(completion, "assistant"),
+        [p for p in tool_passages(messages, asked.question, None) if not p.background],
+    )
 
 
 def _batch(prompts: Sequence[object], completions: Sequence[object], columns: Mapping[str, Any]) -> list[_Completion]:

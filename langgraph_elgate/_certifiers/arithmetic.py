@@ -6,9 +6,10 @@ from .._core.proof import Certificate
 from .._evidence.search import Page
 from .._language.question import Question
 from .._language.votes import Group
+from .claims.certifier import with_conversation
 from .derivation import Derived
-from .lookup import in_its_unit, is_computable, quoted
-from .protocol import Inquiry, Rule
+from .lookup import in_its_unit, is_computable, is_looked_up, quoted
+from .protocol import Inquiry
 from .slips import slipped_from
 
 # In tenths of a vote. Samples and derivations err in different ways, so agreement between them counts for more.
@@ -21,7 +22,7 @@ def _refused(method: str, note: str) -> Certificate:
 
 def _by_lookup(groups: Sequence[Group], question: Question, pages: Sequence[Page]) -> list[Certificate]:
     first = groups[0].answer.figure
-    if not pages or not first or question.wants_computation:
+    if not pages or not first or not is_looked_up(question, pages):
         return [Certificate(support="unchecked", method="none") for _ in groups]
     proofs = [g.answer.figure and quoted(g.answer.figure, pages) for g in groups]
     if not proofs[0] and is_computable(first, question, pages):
@@ -78,9 +79,9 @@ def certify_numbers(
     return proofs
 
 
-def _check(turn: Inquiry) -> list[Certificate]:
-    proofs = certify_numbers(turn.ballot.groups, turn.ballot.derived, turn.question, turn.pages)
-    return [in_its_unit(p, c.text or "", turn.pages) for p, c in zip(proofs, turn.record.candidates, strict=True)]
+def _check(turn: Inquiry, pages: list[Page]) -> list[Certificate]:
+    proofs = certify_numbers(turn.ballot.groups, turn.ballot.derived, turn.question, pages)
+    return [in_its_unit(p, c.text or "", pages) for p, c in zip(proofs, turn.record.candidates, strict=True)]
 
 
-ARITHMETIC = Rule(_check)
+ARITHMETIC = with_conversation(_check)

@@ -5,7 +5,8 @@ import re
 from .._core.proof import Certificate, Operand
 from .._evidence.chain import Chain, Part
 from .._evidence.search import joined
-from .._language.cues import DEATH, EARLIER, EITHER, LATER, OTHER_EVENT, ROLE
+from .._language.claims import content
+from .._language.cues import AGE, DEATH, EARLIER, EITHER, LATER, ORIGINS, ROLE
 from .._language.dates import YEAR, dates
 from .._language.text import stem
 
@@ -27,11 +28,27 @@ def _through(role: str, part: Part, chain: Chain) -> Part | None:
     return None
 
 
-def _date(part: Part, death: bool) -> tuple[str, int, int] | None:
+def _asks_about_origin(asked: str, role: str) -> bool:
+    """Say whether a question, less its two names, asks about age or a beginning and about no other event."""
+    said = content(LATER.sub(" ", EARLIER.sub(" ", asked)))
+    others = [word for word in said if word not in ORIGINS and word != role]
+    if not (AGE.search(asked) or ORIGINS.intersection(asked.split())):
+        return False
+    # What is left may only say what the two things are, as in "which rock band".
+    what = re.search(r" (?:which|what) (\w+(?: \w+)?)", asked)
+    return all(what and word in what[1].split() and not word.endswith("ed") for word in others)
+
+
+def _date(part: Part, asked: str) -> tuple[str, int, int] | None:
     """Find the date that opens a passage, or for a death the second of a life's two dates, with its place."""
     text = part.page.text
     years = list(YEAR.finditer(text, part.start, min(part.end, part.start + 500)))
-    if death:
+    events = [word for word in asked.split() if word in ORIGINS and word.endswith("ed")]
+    if events and (
+        event := re.compile(rf"\b{events[0]}\b[^.;]{{0,40}}?{YEAR.pattern}").search(text, part.start, part.end)
+    ):
+        years = list(YEAR.finditer(text, *event.span()))
+    elif DEATH.search(asked):
         lived = len(years) > 1 and re.fullmatch(r"[^()]{0,40}[-–—][^()]{0,40}", text[years[0].end() : years[1].start()])
         years = years[1:] if lived else []
     if not years:
@@ -56,13 +73,13 @@ def compare(chain: Chain) -> dict[str, Certificate]:
     earlier, later = EARLIER.search(asked), LATER.search(asked)
     if len(named) != 2 or named[0][1] == named[1][1] or bool(earlier) == bool(later):
         return {}
-    if OTHER_EVENT.search(asked):
-        return {}
     role = ROLE.search(asked.replace(" s ", " 's "))
+    if not _asks_about_origin(asked, role[1] if role else ""):
+        return {}
     found = []
     for part, _ in named:
         source = _through(role[1], part, chain) if role else part
-        if not source or not (date := _date(source, bool(DEATH.search(asked)))):
+        if not source or not (date := _date(source, asked)):
             return {}
         found.append(Operand(value=date[0], **source.page.cite(*date[1:])))
     a, b = (operand.value for operand in found)

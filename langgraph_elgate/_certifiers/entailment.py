@@ -3,17 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 
 from .._core.jobs import Stage
-from .._core.proof import Candidate, Certificate
-from .._evidence.facts import Fact, is_record
+from .._core.proof import Candidate, Certificate, Claim
+from .._evidence.facts import is_record
+from .._evidence.ledger import Place
 from .._evidence.search import Page
-from .._language.claims import content, statements
+from .._evidence.things import Fact
+from .._language.claims import content
 from .._language.cues import NO, SWITCH_IN_WORDS, YES_OR_NO
 from .._language.question import Question, as_statement
-from .._language.text import contains, stem, terms, words
-from .._models.encoders import ENTAILMENT, Entails, Verdict, entails
-from .claims import check_claim, of_claims
+from .._language.text import stem, terms
+from .._models.encoders import ENTAILMENT, MULTILINGUAL_ENTAILMENT, Entails, Verdict, entails
+from .claims.appeal import asserted, cleared, is_open, refused
+from .claims.belonging import is_supposed
+from .claims.certifier import rulings_on
+from .claims.checker import Ruling, of_claims
 from .protocol import ByModel, Inquiry, locally
 
 THRESHOLD = 0.5
@@ -34,8 +40,10 @@ class Premise:
         left = set(wanted)
         pool = [
             (page, fact, (fact.terms | set(terms(page.passage.title))) & wanted)
-            for page in pages[:10]
+            for place, page in enumerate(pages)
+            if place < 10 or page.passage.background
             for fact in page.facts
+            if not is_supposed(Place(page, fact))
         ]
         parts: list[tuple[Page, Fact]] = []
         while pool and len(parts) < most:
@@ -51,7 +59,7 @@ class Premise:
     @property
     def text(self) -> str:
         said, titled = [], set()
-        for page, fact in sorted(self.parts, key=lambda part: (part[0].index, part[1].start)):
+        for page, fact in sorted(self.parts, key=lambda part: (part[0].index or 0, part[1].start)):
             title = f"{page.passage.title}: " if page.passage.title and page.index not in titled else ""
             titled.add(page.index)
             value = SWITCH_IN_WORDS[fact.on] if fact.switch else ""
@@ -62,29 +70,23 @@ class Premise:
         return next((page.cite(fact.start, fact.end) for page, fact in self.parts), {})
 
 
-def entail_prose(
-    replies: Sequence[str], question: Question, pages: Sequence[Page], entails: Entails
-) -> list[Certificate]:
-    """Certify each reply's claims by entailment. Rules still check figures, names and false fields."""
-    checked = [[(s, *check_claim(s, question, pages)) for s in statements(reply)] for reply in replies]
-    asked = {}
-    for statement, claim, faults in (each for reply in checked for each in reply):
-        copied = claim.quote and contains(words(claim.quote), words(statement.body))
-        if not faults and not copied:
-            asked[statement.body] = Premise.of(statement.body, pages)
-    verdicts = dict(zip(asked, entails([(premise.text, body) for body, premise in asked.items()]), strict=True))
+def _entailed(ruling: Ruling, premise: Premise, verdict: Verdict) -> Claim:
+    if verdict.entailed >= THRESHOLD:
+        return cleared(ruling, premise.citation())
+    contradicted = verdict.contradicted >= THRESHOLD
+    return refused(ruling, f"An entailment model finds it {'contradicted' if contradicted else 'not entailed'}.")
+
+
+def entail_prose(replies: Sequence[list[Ruling]], pages: Sequence[Page], entails: Entails) -> list[Certificate]:
+    """Put the claims that no rule settled to the model, in one batch. These models are weak on figures and names."""
+    premises = {r.statement.body: Premise.of(r.statement.body, pages) for reply in replies for r in reply if is_open(r)}
+    verdicts = dict(zip(premises, entails([(premise.text, body) for body, premise in premises.items()]), strict=True))
     proofs = []
-    for reply in checked:
-        claims, odds = [], []
-        for statement, claim, faults in reply:
-            odds.append(verdicts.get(statement.body, Verdict(float(not faults), 0)).entailed)
-            if statement.body in asked:
-                held = odds[-1] >= THRESHOLD
-                nowhere = dict.fromkeys(("source", "passage", "start", "end", "quote"))
-                place = asked[statement.body].citation() if held else nowhere
-                claim = claim.model_copy(update={"supported": held, **place})
-            claims.append(claim)
-        proofs.append(of_claims(claims, "entailment", round(sum(odds) / len(odds), 4) if odds else 0.0))
+    for reply in replies:
+        bodies = [(ruling, ruling.statement.body) for ruling in reply]
+        claims = [_entailed(r, premises[body], verdicts[body]) if is_open(r) else r.claim for r, body in bodies]
+        odds = [verdicts[body].entailed if is_open(r) else float(r.claim.supported) for r, body in bodies]
+        proofs.append(of_claims(claims, "entailment", round(fmean(odds), 4) if odds else 0.0))
     return proofs
 
 
@@ -116,10 +118,14 @@ class Entailment(ByModel):
     remembers = True
 
     def applies(self, turn: Inquiry) -> bool:
-        return bool(turn.pages) and not turn.kind.is_computed and super().applies(turn)
+        has_evidence = turn.heard if turn.kind.has_claims else turn.pages
+        return bool(has_evidence) and not turn.kind.is_computed and super().applies(turn)
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
-        check = entail_prose if turn.kind.has_claims else entail_answers
-        said = [(c.text if turn.kind.has_claims else c.answer) or "" for c in candidates]
-        model = partial(entails, model=str(self.model or ENTAILMENT))
-        return locally(turn, partial(check, said, turn.question, turn.pages, model))
+        name = self.model if isinstance(self.model, str) else ENTAILMENT
+        model = partial(entails, model=MULTILINGUAL_ENTAILMENT if name == "multilingual" else name)
+        if turn.kind.has_claims:
+            rulings = [rulings_on(turn, candidate.text or "") for candidate in candidates]
+            return locally(turn, partial(entail_prose, rulings, asserted(turn.heard), model))
+        answers = [candidate.answer or "" for candidate in candidates]
+        return locally(turn, partial(entail_answers, answers, turn.question, turn.pages, model))

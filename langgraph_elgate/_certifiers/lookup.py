@@ -5,10 +5,13 @@ from dataclasses import replace
 
 from .._core.proof import Certificate
 from .._evidence.search import Page
+from .._evidence.things import terms_around
+from .._language.claims import content
 from .._language.figures import SCALES, Figure, same_figure
 from .._language.measures import in_other_units
 from .._language.question import Question
 from .._language.reply import visible
+from .._language.text import stem, terms
 
 _MOST_FIGURES = 300
 _LONGEST_RUN = 12
@@ -54,3 +57,21 @@ def is_computable(figure: Figure, question: Question, pages: Sequence[Page]) -> 
                 results += [sums, sums / length]
     slack = 0.5001 * 10.0**-figure.places if figure.places else 1e-9
     return bool((abs(abs(np.concatenate(results)) - abs(float(figure.value))) <= slack).any())
+
+
+def is_looked_up(question: Question, pages: Sequence[Page]) -> bool:
+    """Say whether a question asks for a figure that is stated, and not for one to compute.
+
+    "The fee to change a flight" has a word of computation, but so has the sentence of the evidence that answers it.
+    """
+    if not question.wants_computation:
+        return True
+    cues, asked = set(terms(" ".join(question.computation_cues))), set(map(stem, content(question.text)))
+    return any(
+        cues <= fact.terms
+        and len(asked & terms_around(fact)) >= 0.75 * len(asked)
+        and sum(detail.sort == "number" for detail in page.sheet.details[fact]) == 1
+        for page in pages
+        if page.passage.speaker != "user" and cues and cues <= page.terms
+        for fact in page.facts
+    )

@@ -16,7 +16,7 @@ from .._language.reading import Extractor
 from .._language.votes import Answer, Group
 from .._models.calls import Reply
 from .._models.prompts import Material
-from .._models.types import ChatModel
+from .._models.types import ChatModel, Json, Message
 from .derivation import Derived
 
 
@@ -44,11 +44,17 @@ class Inquiry(Protocol):
 
     record: Decision
     question: Question
-    pages: list[Page]
+    heard: list[Page]
+    messages: Sequence[Message]
+    tools: Sequence[Json]
     replies: list[Reply | None]
     ballot: Ballot
     memo: dict[Hashable, Any]
 
+    @property
+    def pages(self) -> list[Page]: ...
+    @property
+    def in_conversation(self) -> bool: ...
     @property
     def kind(self) -> Traits: ...
     @property

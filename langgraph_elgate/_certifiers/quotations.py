@@ -7,12 +7,16 @@ from typing import cast
 
 from .._core.jobs import Stage
 from .._core.proof import Candidate, Certificate, Claim
-from .._language.claims import Statement, content, statements
+from .._evidence.conversation import system_prompt
+from .._evidence.search import Page
+from .._language.claims import content
 from .._language.reply import visible
 from .._language.text import stem, terms
 from .._models.prompts import SHOWN, passage_texts
 from .._models.types import ChatModel
-from .claims import check_claim, of_claims
+from .claims.appeal import asserted, cleared, is_open, refused
+from .claims.certifier import rulings_on
+from .claims.checker import Ruling, of_claims
 from .protocol import ByModel, Inquiry
 
 # Invisible characters are passed over between the parts, but kept in a quotation, whose passage may have them too.
@@ -32,21 +36,22 @@ def read_quotations(text: str) -> dict[int, str | None]:
     return found
 
 
-def _claim(turn: Inquiry, statement: Statement, quotation: str | None) -> Claim:
-    """Check a claim by its quotation, which must be in the evidence, share a word with it and hold its figures."""
-    claim, faults = check_claim(statement, turn.question, turn.pages)
-    related = quotation and not set(map(stem, content(statement.body))).isdisjoint(terms(quotation))
-    places = (page.cite(*span) for page in turn.pages for span in page.find(quotation or ""))
-    place = next(places, None) if related and not faults else None
-    kept = claim.model_dump(include={"text", "reply_start", "reply_end", "missing"})
-    return Claim(**kept, supported=place is not None, **(place or {}))
+def _claim(ruling: Ruling, quotation: str | None, pages: Sequence[Page]) -> Claim:
+    """Take a quotation as support if the evidence has it, and it shares a word with the claim."""
+    related = quotation and not set(map(stem, content(ruling.statement.body))).isdisjoint(terms(quotation))
+    places = (page.cite(*span) for page in pages for span in page.find(quotation or ""))
+    if related and (place := next(places, None)):
+        return cleared(ruling, place)
+    return refused(ruling, "A model found no sentence of the evidence that states it.")
 
 
 def check_by_quotation(turn: Inquiry, model: ChatModel, replies: Sequence[str]) -> Stage[list[Certificate] | None]:
-    """Ask the model for a quotation behind each claim, and verify each. A failure is recorded, and gives `None`."""
-    made = [statements(reply) for reply in replies]
-    claims = list(dict.fromkeys(statement.text for reply in made for statement in reply))
-    material = {"Passage": passage_texts(turn.record.passages[: 2 * SHOWN]), "Claim": claims}
+    """Ask once about the claims that no rule settled. `None` if there are none, or the call failed."""
+    made = [rulings_on(turn, reply) for reply in replies]
+    claims = list(dict.fromkeys(ruling.claim.text for reply in made for ruling in reply if is_open(ruling)))
+    pages = [page for page in asserted(turn.heard) if page.passage.speaker != "user" or not turn.pages]
+    shown = [page.passage for at, page in enumerate(pages) if at < 2 * SHOWN and page.passage.speaker != "system"]
+    material = {"System prompt": system_prompt(turn.messages), "Passage": passage_texts(shown), "Claim": claims}
     if not claims or not (reply := (yield from turn.ask("certify", model, "claims", material))):
         return None
     try:
@@ -54,8 +59,11 @@ def check_by_quotation(turn: Inquiry, model: ChatModel, replies: Sequence[str]) 
     except ValueError as error:
         turn.fail("certify", f"unreadable verdict: {error}")
         return None
-    quotations = {claim: found.get(number) for number, claim in enumerate(claims, 1)}
-    return [of_claims([_claim(turn, s, quotations[s.text]) for s in reply], "quotation") for reply in made]
+    quoted = {claim: found.get(number) for number, claim in enumerate(claims, 1)}
+    return [
+        of_claims([_claim(r, quoted[r.claim.text], pages) if is_open(r) else r.claim for r in reply], "quotation")
+        for reply in made
+    ]
 
 
 class Quotations(ByModel):
@@ -64,7 +72,7 @@ class Quotations(ByModel):
     remembers = True
 
     def applies(self, turn: Inquiry) -> bool:
-        return bool(turn.pages) and turn.kind.has_claims and super().applies(turn)
+        return bool(turn.heard) and turn.kind.has_claims and super().applies(turn)
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
         return check_by_quotation(turn, cast(ChatModel, self.model), [candidate.text or "" for candidate in candidates])

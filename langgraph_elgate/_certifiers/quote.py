@@ -12,8 +12,9 @@ from .._language.question import Question
 from .._language.spans import span_key
 from .._language.text import STOPWORDS, contains, terms
 from .._models.types import Json
+from .claims.certifier import with_conversation
 from .comparison import compare
-from .protocol import Inquiry, Rule
+from .protocol import Inquiry
 from .respelling import respellings
 
 
@@ -77,10 +78,11 @@ def certify_spans(answers: Sequence[str], question: Question, pages: Sequence[Pa
     return [compared.get(subject(answer)) or _quoted(answer, chain, not at) for at, answer in enumerate(answers)]
 
 
-def _check(turn: Inquiry) -> list[Certificate]:
-    if not turn.pages or consensus_of(turn.record).answer in YES_OR_NO:
+def quotations(turn: Inquiry, pages: list[Page]) -> list[Certificate]:
+    """Look for each candidate's answer in these passages."""
+    if not pages or consensus_of(turn.record).answer in YES_OR_NO:
         return [unchecked() for _ in turn.record.candidates]
-    return certify_spans([c.answer or "" for c in turn.record.candidates], turn.question, turn.pages)
+    return certify_spans([c.answer or "" for c in turn.record.candidates], turn.question, pages)
 
 
-QUOTE = Rule(_check)
+QUOTE = with_conversation(quotations)

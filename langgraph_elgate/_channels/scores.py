@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 
-from .._certifiers.claims import check_claim
+from .._certifiers.claims.checker import Checker, Setting
 from .._certifiers.derivation import CONSTANTS
 from .._certifiers.entailment import Premise
 from .._core.proof import Certificate, Step
+from .._evidence.ledger import Ledger
 from .._evidence.search import Page
 from .._language import wording
 from .._language.claims import Statement, content, statements
@@ -122,9 +123,11 @@ class _Scorer:
             return float(all(operands <= given for _, _, operands in self.sums))
         if self.support is None:
             return None
-        step = self.steps[self.at]
-        _, faults = check_claim(replace(step, body=wording.proposition(step.body)), self.question, self.pages)
-        return 0.0 if faults else self.support.entailed
+        said = wording.proposition(self.steps[self.at].body)
+        rulings = Checker(Ledger(self.pages), Setting(self.question)).rulings(
+            said, [replace(self.steps[self.at], body=said)]
+        )
+        return 0.0 if any(fault.sure for ruling in rulings for fault in ruling.faults) else self.support.entailed
 
     def epist(self) -> float | None:
         if self.fact is None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from .proof import Candidate, Certificate, Citation
+from .proof import Candidate, Certificate, Citation, Claim
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -34,6 +34,11 @@ def place(citation: Citation) -> str:
     return f"{citation.source}, {part}characters {citation.start}-{citation.end}"
 
 
+def why(claim: Claim) -> str:
+    """Give the reason that a claim has no support. A decision of an earlier release has only what was missing."""
+    return claim.reason or (f"Not in the evidence: {', '.join(claim.missing)}." if claim.missing else "")
+
+
 def proof_lines(proof: Certificate) -> list[str]:
     lines = [proof.note] if proof.note else []
     if proof.quote:
@@ -42,9 +47,9 @@ def proof_lines(proof: Certificate) -> list[str]:
         lines += proof.derivation.splitlines()
     lines += [f"{operand.value} from {place(operand)}" for operand in proof.operands if operand.quote]
     for claim in proof.claims:
-        lacking = f" (not in the evidence: {', '.join(claim.missing)})" if claim.missing else ""
-        verdict = place(claim) if claim.supported else f"UNSUPPORTED{lacking}"
-        lines.append(f'"{shorten(claim.text, 90)}": {verdict}')
+        verdict = place(claim) if claim.supported else f"{claim.support.upper()}. {why(claim)}"
+        lines.append(f'"{shorten(claim.text, 90)}": {"supported" if verdict == "no source" else verdict}')
+        lines += [f"    {source.sum}" for source in claim.sources if source.sum]
     for step in proof.steps:
         scores = ", ".join(f"{name} {value:.2f}" for name, value in step.scores.items() if value is not None)
         lines.append(f'"{shorten(step.text, 90)}": {scores or "not scored"}')

@@ -5,6 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 Support = Literal["supported", "unsupported", "unchecked"]
+Speaker = Literal["document", "system", "user", "tool", "error", "call"]
+"""Who said it. An `error` is a tool's, and a `call` is the arguments of an action that succeeded."""
 
 
 class Passage(BaseModel):
@@ -20,12 +22,16 @@ class Passage(BaseModel):
     title: str = ""
     offset: int = 0
     private: bool = False
+    speaker: Speaker = "document"
+    background: bool = False
+    """It is from the conversation around the question, and was not fetched for it."""
 
 
 class Citation(BaseModel):
     """A place in the evidence: `quote` is `start:end` of the source's original text, or title."""
 
     source: str | None = None
+    speaker: Speaker | None = None
     passage: int | None = None
     start: int | None = None
     end: int | None = None
@@ -41,6 +47,8 @@ class Operand(Citation):
 
     value: str
     cell: str | None = None
+    sum: str | None = None
+    """How it was computed from other figures."""
 
 
 class Claim(Citation):
@@ -51,6 +59,15 @@ class Claim(Citation):
     reply_end: int
     supported: bool
     missing: list[str] = []
+    checked: bool = True
+    reason: str | None = None
+    """Why it is unsupported or was not checked."""
+    sources: list[Operand] = []
+    """Where each of its details comes from, or what contradicts one."""
+
+    @property
+    def support(self) -> Support:
+        return "supported" if self.supported else "unsupported" if self.checked else "unchecked"
 
 
 class Step(BaseModel):

@@ -29,6 +29,8 @@ class Decision(BaseModel):
     unit: str | None = None
     text: str = ""
     winner: int | None = None
+    changed: bool = False
+    """Whether `text` is something other than the first reply."""
     outcome: Outcome = "skipped"
     support: Support = "unchecked"
     certified: bool = False
@@ -42,6 +44,7 @@ class Decision(BaseModel):
     candidates: list[Candidate] = []
     derivations: list[Derivation] = []
     passages: list[Passage] = []
+    conversation: list[dict[str, Any]] = []
     judge: str | None = None
     verdict: str | None = None
     n: int | None = None
@@ -95,7 +98,11 @@ def _public_proof(proof: dict[str, Any] | None, private: set[int]) -> dict[str, 
     if not proof or not private:
         return proof
     claims = [
-        public(claim) | {"missing": [word for word in claim["missing"] if word.lower() in claim["text"].lower()]}
+        public(claim)
+        | {
+            "missing": [word for word in claim["missing"] if word.lower() in claim["text"].lower()],
+            "sources": [public(source) | {"value": "", "sum": None} for source in claim.get("sources", ())],
+        }
         for claim in proof["claims"]
     ]
     note = {"note": None} if any(operand["passage"] in private for operand in proof["operands"]) else {}
@@ -111,7 +118,7 @@ def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
         return _without(whole, "text") | {"proof": proof and _without(proof, "claims", "derivation", "steps")}
 
     return {
-        **_without(stored, "passages", "verdict"),
+        **_without(stored, "passages", "conversation", "verdict"),
         "proof": _public_proof(stored["proof"], private),
         "samples": [_without(sample, "text") for sample in stored["samples"]],
         "derivations": [_without(derivation, "text") for derivation in stored["derivations"]],

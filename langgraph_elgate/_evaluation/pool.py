@@ -1,7 +1,7 @@
 """Pools: questions with recorded replies, one JSON object on each line. Logged decisions serve as one too."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,10 +10,12 @@ from pydantic import ValidationError
 from .._core.files import InputError, json_lines, refuse_line
 from .._core.proof import Passage
 from .._core.record import DECISION_RUN, TRACE_FORMAT, Decision
+from .._evidence.conversation import question_of
 from .._evidence.passages import as_passages
 from .._kinds import KINDS
 from .._models.calls import Reply, recorded_reply
-from .._models.types import Json
+from .._models.transcript import as_messages
+from .._models.types import Json, Message
 from .._pipeline.select import turn_in_hand
 from .._pipeline.settings import Settings
 from .._pipeline.stages import conclude, run_stages
@@ -34,6 +36,7 @@ class Row:
     gold: list[str]
     correct: list[bool | None]
     logged: Decision | None = None
+    messages: Sequence[Message] = ()
 
     @property
     def labelled(self) -> bool:
@@ -48,7 +51,7 @@ class Row:
         documents = self.documents if settings.evidence is None else []
         if self.logged and not settings.kind:
             settings = settings.but(kind=KINDS.get(self.logged.kind or ""))
-        turn = turn_in_hand(settings, self.question, self.replies, self.derivations, documents)
+        turn = turn_in_hand(settings, self.messages or self.question, self.replies, self.derivations, documents)
         turn.record.passages = list(documents) if self.logged else []
         return run_stages(turn, through="certify")
 
@@ -106,7 +109,17 @@ def _logged_row(data: Json, name: object) -> Row:
         _replies([d.model_dump() for d in part], "") for part in (logged.samples, logged.derivations)
     )
     labels = list(map(_label, data["samples"]))
-    return Row(name, logged.question, replies, logged.passages, derivations, _gold(gold), labels, logged)
+    return Row(
+        name,
+        logged.question,
+        replies,
+        logged.passages,
+        derivations,
+        _gold(gold),
+        labels,
+        logged,
+        as_messages(logged.conversation) if logged.conversation else (),
+    )
 
 
 def as_row(data: Json, place: object, *, needs_replies: bool = True) -> Row:
@@ -115,9 +128,12 @@ def as_row(data: Json, place: object, *, needs_replies: bool = True) -> Row:
         return _logged_row(data, name)
     if isinstance(version := data.get("format"), int) and version > POOL_FORMAT:
         raise ValueError(f"this row has format {version}; upgrade langgraph-elgate to read it")
-    question = data.get("question")
-    if not isinstance(question, str) or not question.strip():
-        raise ValueError("it needs a `question` that is a non-empty string")
+    if not isinstance(data.get("messages"), list | None):
+        raise ValueError("`messages` must be a list")
+    messages = as_messages(data["messages"]) if data.get("messages") else []
+    question = question_of(messages).text if messages else data.get("question")
+    if not isinstance(question, str) or not (messages or question.strip()):
+        raise ValueError("it needs a `question` that is a non-empty string, or `messages`")
     replies = _replies(data.get("candidates"), "candidates")
     if needs_replies and not replies:
         raise ValueError("it needs `candidates`, a list of at least one reply")
@@ -129,6 +145,7 @@ def as_row(data: Json, place: object, *, needs_replies: bool = True) -> Row:
         derivations=_replies(data.get("derivations"), "derivations"),
         gold=_gold(data.get("gold", data.get("answer"))),
         correct=list(map(_label, data.get("candidates") or ())),
+        messages=messages,
     )
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from .._language.cues import ELLIPSIS, POINTERS
+from .._core.proof import Passage, Speaker
+from .._language.cues import ASSENT, ELLIPSIS, POINTERS
 from .._language.question import Question
+from .._language.text import words
 from .._models.messages import text_of
 from .._models.prompts import clip
 from .._models.types import Message
@@ -51,7 +53,37 @@ def question_of(messages: Sequence[Message]) -> Question:
     asked = [text_of(message) for message in thread(messages) if _is_question(message)] or [""]
     # "And in 2012?" asks for the same kind of answer as before. "Who runs it?" asks for its own.
     cues = next((text for text in reversed(asked) if Question(text).stands_alone), None)
-    return Question("\n".join(asked), cues)
+    question, at = Question("\n".join(asked), cues), last_question(messages) or 0
+    # "Ok" is no small talk where it answers the assistant's question, or has set a tool going.
+    answers = at > 0 and messages[at - 1].type == "ai" and not ASSENT.isdisjoint(words(asked[-1]))
+    if answers or any(message.type == "tool" for message in messages[at:]):
+        question.is_small_talk = False
+    return question
+
+
+def is_conversation(messages: Sequence[Message]) -> bool:
+    """Say whether there is more than a question: a system prompt, an earlier turn or a tool's result."""
+    return any(message.type != "human" for message in messages)
+
+
+def system_prompt(messages: Sequence[Message]) -> list[str]:
+    """List the system messages, as a judge or a repair is shown them."""
+    return [clip(text_of(message), 4) for message in messages if message.type == "system"]
+
+
+def spoken(messages: Sequence[Message]) -> list[Passage]:
+    """Give what the system prompt and the user said as passages. The model's own words prove nothing."""
+    said = [
+        (message.type == "system", text_of(message))
+        for message in messages
+        if message.type == "system" or _is_question(message)
+    ]
+    speakers: dict[bool, Speaker] = {True: "system", False: "user"}
+    return [
+        Passage(text=text, source=speakers[system], speaker=speakers[system], background=True)
+        for system, text in said
+        if text.strip()
+    ]
 
 
 def search_query(messages: Sequence[Message], question: str) -> str:
@@ -64,5 +96,7 @@ def search_query(messages: Sequence[Message], question: str) -> str:
 def earlier_turns(messages: Sequence[Message]) -> list[str]:
     """List what was said just before the question, for a judge or a repair to read."""
     before = messages[: last_question(messages) or 0]
-    said = [(message.type, text_of(message)) for message in before[-_EARLIER:] if message.type != "tool"]
+    said = [
+        (message.type, text_of(message)) for message in before[-_EARLIER:] if message.type not in ("tool", "system")
+    ]
     return [f"({speaker}) {clip(text)}" for speaker, text in said if text]

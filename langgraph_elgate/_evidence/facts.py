@@ -1,84 +1,117 @@
-"""What a passage asserts, sentence by sentence, or for JSON field by field."""
+"""Reads a passage into things and facts, whether it is prose, Markdown, JSON, a Python literal, CSV or HTML."""
 
+import csv
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import pairwise
 
-from .._language.cues import SWITCHES
-from .._language.text import sentence_spans, terms
+from .._language.outline import Line, Span, outline
+from .._language.reports import spaced
+from .._language.text import sentence_spans
+from .literals import OPENING, read_literal
+from .things import Fact, Thing, add_field
 
-_FIELD = re.compile(
-    r"""(?P<q>["'])(?P<key>[^"'\n]{1,80})(?P=q)\s*:\s*(?P<value>"(?:[^"\\]|\\.)*"|'[^'\n]*'|[-\w.+]+)?"""
-)
-_STRING = re.compile(r""""(?P<value>(?:[^"\\]|\\.)*)(?P<closed>")?""")
-_QUOTE = re.compile("[\"']")
-_IS_RECORD = re.compile(r"""[\[{\s]+["'][^"'\n]+["']\s*:""")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
-_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[ntr]")
+_TAG = re.compile(r"<(script|style)\b.*?</\1>|<!--.*?-->|</?([a-zA-Z][a-zA-Z\d]*)(?:\s[^<>]*)?/?>", re.DOTALL)
+_IS_HTML = re.compile(r"</(?:td|p|div|li|body|h\d)>")
+_BLOCKS = frozenset("p div br li ul ol table h1 h2 h3 h4 h5 h6 section dd caption title".split())
+_LABELLED = re.compile(r"\**([^\W\d][\w ]{0,30})\**:\**\s+(?=\S)")
 # Scraped pages lose the space after a full stop.
 _RUN_ON = re.compile(r"(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]* [a-z])")
 
 
-@dataclass
-class Fact:
-    """`start:end` of its passage. A field that is true, false or null has its name in `switch`."""
-
-    text: str
-    start: int
-    end: int
-    switch: str | None = None
-    on: bool | None = True
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.text))
-
-
-def _unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else " ", text)
-
-
-def _entries(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    """Each field with its key, and each string that stands alone with none."""
-    at = unclosed_until = 0
-    while quote := _QUOTE.search(text, at):
-        start, at = quote.span()
-        if match := _FIELD.match(text, start):
-            yield _HUMP.sub(" ", match["key"]), match
-            at = match.end()
-        elif start >= unclosed_until and (match := _STRING.match(text, start)):
-            if match["closed"]:
-                yield "", match
-                at = match.end()
-            else:
-                # No escaped quote in a string that was cut off opens one that closes. Trying each is quadratic.
-                unclosed_until = match.end()
-
-
-def _fields(text: str) -> Iterator[Fact]:
-    for key, match in _entries(text):
-        value = match["value"] or ""
-        if key and (word := value.strip("\"'").lower()) in SWITCHES:
-            yield Fact(key, *match.span(), switch=key, on=SWITCHES[word])
-        elif len(value) < 200:
-            yield Fact(_unescaped(f"{key}: {value}"), *match.span())
+def _html_as_markdown(text: str) -> str:
+    """Replace each tag by as many other characters, so that rows become a table's and offsets stay as they were."""
+    in_row = False
+    pieces, at = [], 0
+    for tag in _TAG.finditer(text):
+        name, closing = (tag[2] or "").lower(), tag[0][1] == "/"
+        pieces.append(text[at : tag.start()].replace("\n", " "))
+        in_row = not closing if name == "tr" else in_row
+        if name in ("td", "th"):
+            mark = "" if closing else "|"
+        elif name == "tr":
+            mark = "|\n" if closing else ""
         else:
-            at = match.start("value")
-            for start, end in sentence_spans(value):
-                yield Fact(_unescaped(f"{key}: {value[start:end]}"), at + start, at + end)
+            mark = "\n" if name in _BLOCKS and not in_row else ""
+        pieces.append(mark.rjust(len(tag[0])))
+        at = tag.end()
+    return re.sub(r"&(?:nbsp|amp);", lambda match: " " * len(match[0]), "".join([*pieces, text[at:]]))
+
+
+def _add_row(table: Thing, text: str, header: Sequence[str], cells: Sequence[Span]) -> None:
+    row = table.new_part()
+    table.lists[""] = table.lists.get("", 0) + 1
+    for place, cell in enumerate(cells):
+        if cell[0] < cell[1]:
+            add_field(row, header[place] if place < len(header) else f"#{place}", text, cell)
+
+
+def _read_csv(parent: Thing, text: str, start: int, end: int) -> int:
+    """Add the delimited table with which `start:end` closes, if any. Return where the text before it ends."""
+    lines = text[start:end].rstrip().splitlines(keepends=True)
+    for delimiter in ",\t;" if len(lines) > 1 else "":
+        try:
+            rows = list(csv.reader(lines, delimiter=delimiter)) if delimiter in lines[-2] else [[]]
+        except csv.Error:
+            continue
+        width = len(rows[-2]) if len(rows) > 2 else len(rows[-1])
+        first = next((at for at, row in enumerate(rows[:10]) if len(row) == width), len(rows))
+        body = rows[first + 1 :]
+        is_table = width > 1 and body and sum(len(row) == width for row in body) >= max(1, 0.9 * len(body) - 1)
+        if not is_table or any(len(name) > 40 or name[:1] == " " or name.endswith(".") for name in rows[first]):
+            continue
+        opens = start + sum(map(len, lines[:first]))
+        table, header, at = parent.new_part(), list(map(spaced, rows[first])), opens + len(lines[first])
+        for row in body:
+            cells = []
+            for cell in row:
+                found = text.find(cell, at, at + 2 * len(cell) + 8)
+                cells.append((found, at := found + len(cell)) if found >= 0 else (at, at := at + len(cell)))
+            _add_row(table, text, header, cells)
+        return opens
+    return end
+
+
+def _read_text(parent: Thing, text: str, start: int, end: int) -> None:
+    piece = text[start : _read_csv(parent, text, start, end)]
+    things: dict[Line | None, Thing] = {None: parent}
+    header: list[str] = []
+    table = parent
+    for line in outline(piece):
+        above = things[line.above]
+        if line.role == "row":
+            _add_row(table, text, header, [(start + first, start + last) for first, last in line.cells])
+            continue
+        things[line] = thing = table = above.new_part()
+        if line.role == "header":
+            header = [spaced(piece[slice(*cell)]) or f"#{place}" for place, cell in enumerate(line.cells)]
+        if line.role == "item":
+            above.lists[""] = above.lists.get("", 0) + 1
+        at = start + line.start
+        for first, last in sentence_spans(piece[line.start : line.end]):
+            cuts = [at + first, *(match.start() for match in _RUN_ON.finditer(text, at + first, at + last)), at + last]
+            for opens, closes in pairwise(cuts):
+                label = _LABELLED.match(text, opens, closes) if line.role == "item" and closes - opens < 80 else None
+                owner = above if label else thing
+                owner.facts.append(
+                    Fact(
+                        label[1] if label else "", text[label.end() if label else opens : closes], opens, closes, owner
+                    )
+                )
 
 
 def is_record(text: str) -> bool:
-    return bool(_IS_RECORD.match(text))
+    """Say whether a passage is JSON or a Python literal."""
+    return bool(OPENING.match(text.lstrip()))
 
 
-def facts_of(text: str) -> list[Fact]:
-    if is_record(text):
-        return list(_fields(text))
-    cuts = (
-        [start, *(match.start() for match in _RUN_ON.finditer(text, start, end)), end]
-        for start, end in sentence_spans(text)
-    )
-    return [Fact(text[start:end], start, end) for each in cuts for start, end in pairwise(each)]
+def read_things(text: str) -> Thing:
+    """Read a passage. All that it holds are parts of the thing returned."""
+    whole, at = Thing(), 0
+    if not is_record(text) and _IS_HTML.search(text):
+        text = _html_as_markdown(text)
+    while opening := OPENING.search(text, at):
+        _read_text(whole, text, at, opening.start())
+        at = read_literal(whole, text, opening.start())
+    _read_text(whole, text, at, len(text))
+    return whole

@@ -1,7 +1,6 @@
 """Ranks one question's passages, and finds answers and figures in them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,7 +11,8 @@ from .._language.figures import Figure, figures, spelled
 from .._language.spans import span_key
 from .._language.text import STOPWORDS, fold, occurrences, terms, word_spans, words
 from .._models.types import Json
-from .facts import Fact, facts_of
+from .sheet import Sheet, sheet_of
+from .things import Fact
 
 DEPTH = 50
 """Passages kept for a question. A right consensus often has its passage outside the top five."""
@@ -28,7 +28,7 @@ def joined(text: str) -> str:
 class Page:
     """A passage and what has been worked out about it. Each view is made on first use."""
 
-    def __init__(self, passage: Passage, index: int) -> None:
+    def __init__(self, passage: Passage, index: int | None) -> None:
         self.passage = passage
         self.text = passage.text
         self.index = index
@@ -58,23 +58,20 @@ class Page:
         return [*figures(self.text, brackets=True), *spelled(self.text)]
 
     @cached_property
+    def sheet(self) -> Sheet:
+        return sheet_of(self.text)
+
+    @property
     def facts(self) -> list[Fact]:
-        return facts_of(self.text)
+        return self.sheet.facts
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.passage.title)).union(*(fact.terms for fact in self.facts))
+        return self.sheet.terms.union(terms(self.passage.title))
 
     @cached_property
     def squeezed(self) -> str:
         return "".join(self.words)
-
-    @cached_property
-    def switches(self) -> list[tuple[Fact, frozenset[str]]]:
-        """Fields that are true, false or null, each with the stems that no other field affirms."""
-        found = [fact for fact in self.facts if fact.switch]
-        affirmed = Counter(term for fact in self.facts if found and fact.on for term in fact.terms)
-        return [(fact, frozenset(t for t in fact.terms if affirmed[t] == bool(fact.on))) for fact in found]
 
     def find(self, answer: str) -> Iterator[tuple[int, int]]:
         """Find each place that has the answer in whole words, perhaps twice. A date or time may be respelled."""
@@ -99,6 +96,7 @@ class Page:
         offset = self.passage.offset
         return {
             "source": self.passage.source,
+            "speaker": self.passage.speaker,
             "passage": self.index,
             "start": offset + start,
             "end": offset + end,
@@ -149,7 +147,7 @@ def rank(question: str, passages: Sequence[Passage]) -> list[Page]:
         index.doc_len = [len(text) for text in texts]
         index.avgdl = sum(index.doc_len) / len(texts) or 1
         scores = index.get_scores(list(index.idf)).tolist()
-        pages.sort(key=lambda page: -scores[page.index])
+        pages.sort(key=lambda page: -scores[page.index or 0])
     for place, page in enumerate(pages):
         page.index = place
     return pages

@@ -1,14 +1,18 @@
 """Tool results as evidence."""
 
+import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from .._core.proof import Passage
-from .._language.cues import ECHO, NOTHING_FOUND, TOOL_ERROR
+from .._language.cues import ECHO, FREE_TEXT_KEY, NOTHING_FOUND, TOOL_ERROR
 from .._language.reply import json_object
+from .._language.reports import names_an_action, only_looks
 from .._language.text import STOPWORDS, sentence_spans, stem, terms, words
 from .._models.messages import content_text, parts_of, text_of
+from .conversation import is_trimmed, last_question
 from .passages import as_passage
 
 TOOL = "tool:"
@@ -17,14 +21,18 @@ TOOL = "tool:"
 _FIRST_WORD = re.compile(r"\w+|\S")
 _GOES_ON = re.compile(r"\w|\.\d")
 _LONGEST_GUESS = 500
+_BLANK = "·"
+_STRUCTURED_RESPONSE = "Returning structured response: "
+"""How LangChain hands the model's own structured response back to it."""
 
 
 def _failed(message: Any) -> bool:
     text = text_of(message)
     if message.status == "error" or TOOL_ERROR.match(text):
         return True
-    record = json_object(text) if '"error' in text else None
-    return bool(record and (record.get("error") or record.get("status") == "error"))
+    record = (json_object(text) if len(text) < 2000 or '"error' in text else None) or {}
+    refused = any(record.get(key) is False for key in ("ok", "success"))
+    return bool(refused or record.get("error") or record.get("errors") or record.get("status") in ("error", "failed"))
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -60,34 +68,49 @@ class _Guesses:
                     yield start, end, guessed
 
 
-def _blanked(sentence: str, guesses: _Guesses, known: set[str], asked: set[str], again: bool = True) -> str:
+def _blanked(sentence: str, guesses: _Guesses, known: set[str], *, failed: bool) -> str:
     if not (found := list(guesses.found_in(sentence, known))):
         return sentence
-    shared = _distinct_terms(sentence) & asked
-    if shared and NOTHING_FOUND.search(sentence):
-        shared = set()
+    # A sentence that is little more than the query tells nothing about it.
+    rest = _distinct_terms(sentence).difference(*(guessed for _, _, guessed in found))
+    empty = failed or len(rest) < 2 or NOTHING_FOUND.search(sentence)
     pieces, at = [], 0
-    for start, end, guessed in found:
+    for start, end, _ in found:
         before = sentence[max(0, start - 30) : start]
-        echoed = shared <= guessed or (ECHO.search(before) and (before.strip() or sentence.startswith(":", end)))
-        if echoed and end > at:
-            pieces += [sentence[at:start], "·" * (end - max(start, at))]
+        if end > at and (
+            empty or (ECHO.search(before) and (before.strip() or (sentence.startswith(":", end) and len(rest) < 3)))
+        ):
+            pieces += [sentence[at:start], _BLANK * (end - max(start, at))]
             at = end
-    blanked = "".join([*pieces, sentence[at:]])
-    # An echoed query may have been all that tied another guess to the question.
-    return _blanked(blanked, guesses, known, asked, again=False) if again and shared and pieces else blanked
+    return "".join([*pieces, sentence[at:]])
 
 
-def _without_echoes(text: str, guesses: _Guesses, known: set[str], asked: set[str]) -> str:
+def _without_echoes(text: str, guesses: _Guesses, known: set[str], *, failed: bool) -> str:
     """Blank out the model's own guesses where the tool only repeats them. Offsets stay as they were.
 
-    A guess stays where the result ties it to the question: a real hit on "Norwick" contains "Norwick".
+    A guess stays where the result says something of it: a real hit on "Norwick" contains "Norwick".
     """
     pieces, at = [], 0
     for start, end in sentence_spans(text):
-        pieces += [text[at:start], _blanked(text[start:end], guesses, known, asked)]
+        pieces += [text[at:start], _blanked(text[start:end], guesses, known, failed=failed)]
         at = end
     return "".join([*pieces, text[at:]])
+
+
+def _written(arguments: object, key: str = "") -> Iterator[str]:
+    """Yield each line of the free text that a call hands over, as to a file, a note or a to-do list."""
+    if isinstance(arguments, dict | list):
+        for name, item in arguments.items() if isinstance(arguments, dict) else ((key, item) for item in arguments):
+            yield from _written(item, str(name))
+    elif isinstance(arguments, str) and (arguments.count(" ") > 3 or FREE_TEXT_KEY.search(key)):
+        yield from (line.strip() for line in arguments.splitlines() if len(line.strip()) > 2)
+
+
+def _without_own_words(text: str, written: Iterable[str]) -> str:
+    for line in written:
+        for form in {line, json.dumps(line)[1:-1], repr(line)[1:-1]}:
+            text = text.replace(form, _BLANK * len(form))
+    return text
 
 
 def _returned(message: Any, tool: str) -> Iterator[Passage]:
@@ -105,28 +128,66 @@ def _returned(message: Any, tool: str) -> Iterator[Passage]:
     yield Passage(text=content_text(rest), source=tool)
 
 
-def tool_passages(messages: Sequence[Any], question: str, tools: Collection[str] | None) -> list[Passage]:
-    """What the named tools, or all tools, returned. Errors and echoes of the query are left out."""
-    if not any(message.type == "tool" for message in messages):
-        return []
-    calls = {call["id"]: call for message in messages for call in getattr(message, "tool_calls", ())}
-    asked = set(terms(question))
+@dataclass(frozen=True)
+class ToolUse:
+    """A call that has its result. `is_recent` is whether it came after the user last spoke."""
+
+    name: str
+    arguments: Mapping[str, Any]
+    result: str
+    failed: bool
+    is_recent: bool
+
+    @property
+    def has_acted(self) -> bool:
+        """Whether it changed something, going by its name or by a result that confirms success."""
+        confirms = any((json_object(self.result[:2000]) or {}).get(key) is True for key in ("ok", "success"))
+        return not (self.failed or only_looks(self.name)) and (confirms or names_an_action(self.name))
+
+
+def tool_uses(messages: Sequence[Any]) -> Iterator[tuple[ToolUse, Any]]:
+    """Pair each tool's message with the call that it answers. Some providers use an id twice, so the latest counts."""
+    calls: dict[str | None, Any] = {}
+    asked = last_question(messages) or 0
+    for at, message in enumerate(messages):
+        calls |= {call["id"]: call for call in getattr(message, "tool_calls", ())}
+        if message.type == "tool" and not text_of(message).startswith(_STRUCTURED_RESPONSE):
+            call = calls.get(message.tool_call_id, {})
+            name, arguments = message.name or call.get("name", ""), call.get("args", {})
+            yield ToolUse(name, arguments, text_of(message), _failed(message), at > asked), message
+
+
+def tool_passages(
+    messages: Sequence[Any], asked: str, tools: Collection[str] | None, recent: int | None = None
+) -> list[Passage]:
+    """List what the named tools, or all tools, returned, less the model's own words.
+
+    `asked` is what the user said. Errors, calls, and results before the last `recent` messages are background.
+    """
+    fresh = set(map(id, messages[-recent:] if recent else messages))
     passages: list[Passage] = []
-    known, learnt = set(asked), 0
-    for message in messages:
-        if message.type != "tool" or _failed(message):
+    known, learnt = _distinct_terms(asked), 0
+    written: dict[str, None] = {}
+    for use, message in tool_uses(messages):
+        acts = not only_looks(use.name) or "think" in use.name
+        written |= dict.fromkeys(_written(use.arguments) if acts else ())
+        if is_trimmed(message) or (tools is not None and use.name not in tools):
             continue
-        call = calls.get(message.tool_call_id, {})
-        name = message.name or call.get("name", "")
-        if tools is not None and name not in tools:
-            continue
-        guesses = _Guesses(call.get("args"))
-        for passage in _returned(message, TOOL + name):
-            if any(guesses.found_in(passage.text, known)):
+        guesses, source = _Guesses(use.arguments), TOOL + use.name
+        for passage in _returned(message, source):
+            text = _without_own_words(passage.text, written)
+            if any(guesses.found_in(text, known)):
                 # What an earlier result said is no guess. It is read only now, since most results hold no guess.
-                known.update(*(_distinct_terms(earlier.text) for earlier in passages[learnt:]))
+                known.update(*(_distinct_terms(p.text) for p in passages[learnt:] if p.speaker != "call"))
                 learnt = len(passages)
-                passage = passage.model_copy(update={"text": _without_echoes(passage.text, guesses, known, asked)})
-            if passage.text.strip():
-                passages.append(passage)
+                text = _without_echoes(text, guesses, known, failed=use.failed)
+            if text.strip():
+                marks = {
+                    "speaker": "error" if use.failed else "tool",
+                    "background": use.failed or id(message) not in fresh,
+                }
+                passages.append(passage.model_copy(update={"text": text, **marks}))
+        if acts and use.arguments and not use.failed:
+            done = _without_own_words(json.dumps(use.arguments, ensure_ascii=False, default=str), written)
+            passages.append(Passage(text=done, source=source, speaker="call", background=True))
     return passages

@@ -10,7 +10,7 @@ from .number import NUMBER
 from .prose import PROSE
 from .span import SPAN
 from .text import unwrapped
-from .usual import usual_kind
+from .usual import is_short_answer, usual_kind
 from .yes_no import YES_NO
 
 KINDS: dict[str, Kind] = {kind.name: kind for kind in (NUMBER, SPAN, YES_NO, PROSE)}
@@ -21,4 +21,7 @@ def recognise(turn: Inquiry, replies: Sequence[Reply | None]) -> Kind:
     if known := next((kind for kind in KINDS.values() if kind.recognises(turn)), None):
         return known
     opened = [unwrapped(turn, reply) for reply in replies]
-    return usual_kind([reply for reply in opened if isinstance(reply, Unwrapped)], turn.question, turn.has_evidence)
+    readable = [reply for reply in opened if isinstance(reply, Unwrapped)]
+    if turn.in_conversation and not any(is_short_answer(reply, turn.question, turn.has_evidence) for reply in readable):
+        return PROSE
+    return usual_kind(readable, turn.question, turn.has_evidence)

@@ -2,6 +2,7 @@
 
 from .._certifiers.arithmetic import ARITHMETIC
 from .._certifiers.derivation import Derived, check_derivation
+from .._certifiers.lookup import is_looked_up
 from .._certifiers.protocol import Inquiry
 from .._certifiers.slips import as_written, is_hard
 from .._core.proof import Derivation
@@ -67,16 +68,19 @@ class Number(TextKind):
 
     def repair(self, turn: Inquiry) -> Repair | None:
         unquoted = consensus_of(turn.record).support == "unchecked"
-        if not turn.pages or turn.question.wants_computation or unquoted or any(turn.ballot.derived):
+        if not turn.pages or not is_looked_up(turn.question, turn.pages) or unquoted or any(turn.ballot.derived):
             return Repair("derive") if _worth_deriving(turn) else None
         return Repair("quote") if can_read_again(turn) else None
 
     def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:
         """Read a repair as a derivation, or else as a bare number quoted from the evidence."""
         text = derivation.text or ""
+        operands_from = (
+            [page for page in turn.heard if page.passage.speaker not in ("call", "error")] if turn.pages else []
+        )
         try:
             if not derivation.note:
-                derived = check_derivation(visible(text) or "", turn.question, turn.pages)
+                derived = check_derivation(visible(text) or "", turn.question, operands_from)
                 return _as_samples_write_it(turn, derived), derived
         except Refused as refusal:
             derivation.note = str(refusal)

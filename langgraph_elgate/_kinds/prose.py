@@ -1,27 +1,73 @@
-"""Prose. No two replies are alike, so the consensus is the one that the evidence and the others support best."""
+"""Prose. Replies that agree in their details vote together, however they are worded."""
 
-from .._certifiers.claims import CLAIMS, claims_of
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from .._certifiers.claims.certifier import CLAIMS, can_check_claims, claims_of, rulings_on
+from .._certifiers.claims.wording import names_in
+from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Inquiry
+from .._core.describe import why
+from .._core.proof import Derivation, Support, unchecked
 from .._core.standing import consensus_of
-from .._language.claims import content
+from .._language.claims import statements
+from .._language.details import details
 from .._language.negation import NEGATION
-from .._language.question import Question
 from .._language.reading import Unwrapped
-from .._language.reply import json_object, visible
-from .._language.text import fold, likeness, sentences
+from .._language.reply import is_refusal, json_object, visible
+from .._language.text import fold, is_english, likeness, operators, sentences
 from .._language.votes import Answer, Group, group_answers
-from .._models.prompts import Material, clip
+from .._models.calls import Reply
+from .._models.prompts import clip
 from .kind import Repair
-from .text import TextKind, can_read_again
+from .text import TextKind
 
 _AGREEMENT = 0.02
 """Being like the other replies settles only near ties: a typical reply is a long one, and more weight cost accuracy."""
+_STANDING: dict[Support, int] = {"supported": 2, "unchecked": 1, "unsupported": 0}
 
 
-def _gives_up(question: Question, text: str) -> bool:
-    """Say whether a reply is a lone denial where a fact was asked for. In the question's words, it looks supported."""
-    asks_for_a_fact = not (question.wants_prose or question.is_personal or question.is_polar)
-    return asks_for_a_fact and len(sentences(text)) == 1 and bool(NEGATION.search(text))
+@dataclass(frozen=True)
+class _Gist(Answer):
+    """What a reply says: its details and names, and a `stance` of its denials and of what the evidence disputes."""
+
+    said: frozenset[Hashable] = frozenset()
+    stance: Hashable = None
+
+    def agrees(self, other: Answer) -> bool:
+        if not isinstance(other, _Gist) or self.stance != other.stance:
+            return False
+        fewer, more = sorted((self.said, other.said), key=len)
+        # A reply may leave out a detail that another gives.
+        return fewer <= more and 2 * len(fewer) >= len(more)
+
+
+def _gist(turn: Inquiry, text: str) -> _Gist:
+    made = statements(text)
+    if json_object(text) or "```" in text or not made:
+        stance: Hashable = " ".join(fold(text).split()) if made or "```" in text else None
+        return _Gist(None, stance, stance=stance)
+    foreign, rulings = not is_english(text, turn.question.text), rulings_on(turn, text)
+    said: set[Hashable] = {d.keys[0] for s in made for d in details(s.checked, foreign=foreign) if not d.is_count}
+    said.update(name for statement in made for name in ([] if foreign else names_in(statement.body)))
+    said -= {*turn.question.words, *(detail.keys[0] for detail in details(turn.question.text))}
+    disputed = frozenset(f.what.lower() for ruling in rulings for f in ruling.faults) | frozenset(
+        word
+        for ruling in rulings
+        if ruling.claim.support == "unsupported" and not ruling.faults
+        for word in ruling.claim.missing
+    )
+    opening = next((statement.body for statement in made if statement.body), "")
+    stance = (bool(NEGATION.search(opening)), disputed, tuple(operators(text)) if not said else ())
+    return _Gist(None, (frozenset(said), stance), said=frozenset(said), stance=stance)
+
+
+def _gives_up(turn: Inquiry, text: str) -> bool:
+    """Say whether a reply declines, or is a lone denial, where a fact was asked for and evidence was fetched."""
+    question = turn.question
+    asks_for_a_fact = question.stands_alone and not (question.wants_prose or question.is_personal or question.is_polar)
+    denies = is_refusal(text) or (len(sentences(text)) == 1 and bool(NEGATION.search(text)))
+    return asks_for_a_fact and denies and (bool(turn.pages) or not turn.in_conversation)
 
 
 class Prose(TextKind):
@@ -32,44 +78,62 @@ class Prose(TextKind):
     has_claims = True
 
     def answers(self, turn: Inquiry, replies: list[Unwrapped]) -> list[Answer]:
-        return [Answer(None, " ".join(fold(reply.body).split())) for reply in replies]
+        return [_gist(turn, reply.body) for reply in replies]
+
+    def read(self, turn: Inquiry, replies: Sequence[Reply | None]) -> list[Answer | str]:
+        """In a conversation, "I could not find your order" is a reply like any other."""
+        readings = super().read(turn, replies)
+        return [
+            _gist(turn, text)
+            if reading == "refusal" and turn.in_conversation and not _gives_up(turn, text)
+            else reading
+            for reading, text in zip(readings, ((visible(r["text"]) or "") if r else "" for r in replies), strict=True)
+        ]
 
     def group(self, turn: Inquiry, readings: list[Answer | str]) -> list[Group]:
-        """A reply that makes no claim has no vote, unless none makes one."""
-        groups, samples = group_answers(readings), turn.record.samples
+        """Let the evidence break a tie in votes, and pick the reply that stands for each group.
 
-        def text(group: Group) -> str:
-            return samples[group.samples[0]].text or ""
+        Outside a conversation, a reply that makes no claim has no vote, unless none makes one.
+        """
+        texts = {
+            at: turn.record.samples[at].text or "" for at, reading in enumerate(readings) if isinstance(reading, Answer)
+        }
+        silent = [] if turn.in_conversation else [at for at, text in texts.items() if not statements(text)]
+        for at in silent if len(silent) < len(texts) else ():
+            readings[at] = "no claim"
+            del texts[at]
+        typical = dict(zip(texts, likeness(list(texts.values())), strict=True))
 
-        if speaking := [g for g in groups if (claims_of(turn, text(g)).claims if turn.pages else content(text(g)))]:
-            for index in (index for group in groups if group not in speaking for index in group.samples):
-                readings[index] = "no claim"
-            groups = speaking
-        voters = {index: text(group) for group in groups for index in group.samples}
-        typical = dict(zip(voters, likeness(list(voters.values())), strict=True))
-        structured = any(map(json_object, voters.values()))
+        def standing(at: int) -> tuple[float, ...]:
+            proof = unchecked() if turn.policy.papers_certificates else claims_of(turn, texts[at])
+            return _STANDING[proof.support], (proof.strength or 0.0) + _AGREEMENT * typical[at], -at
 
-        def standing(group: Group) -> tuple[float, ...]:
-            proof = claims_of(turn, text(group)) if turn.pages and not turn.policy.papers_certificates else None
-            first = group.samples[0]
-            # Structured replies do repeat, so their votes come first.
-            leading = len(group.samples) if structured else bool(proof and proof.support == "supported")
-            return leading, ((proof and proof.strength) or 0.0) + _AGREEMENT * typical[first], -first
+        groups, standings = group_answers(readings), {at: standing(at) for at in texts}
+        for group in groups:
+            group.samples.sort(key=standings.__getitem__, reverse=True)
+        return sorted(groups, key=lambda group: (len(group.samples), standings[group.samples[0]]), reverse=True)
 
-        return sorted(groups, key=standing, reverse=True)
+    def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:
+        """A rewrite needs a certificate of its own, so it joins no group."""
+        answer, _ = super().read_repair(turn, derivation)
+        return answer and Answer(None, ("rewrite", derivation.text)), None
 
     def repair(self, turn: Inquiry) -> Repair | None:
         best = consensus_of(turn.record)
-        lacking = [claim.text for claim in best.proof.claims if not claim.supported] if best.proof else []
-        draft: Material = {"Draft": clip(visible(best.text or "") or ""), "Unsupported claim": lacking}
-        return Repair("rewrite", draft) if can_read_again(turn) else None
+        if best.support != "unsupported" or turn.record.calls["repair"] or not can_check_claims(turn):
+            return None
+        claims = best.proof.claims if best.proof else []
+        lacking = [f"{claim.text} ({why(claim)})" for claim in claims if claim.support == "unsupported"]
+        return Repair("rewrite", {"Draft": clip(visible(best.text or "") or ""), "Unsupported claim": lacking})
 
     def still_wanted(self, turn: Inquiry, left: int) -> int:
         consensus = consensus_of(turn.record)
-        if _gives_up(turn.question, consensus.text or ""):
+        if _gives_up(turn, consensus.text or ""):
             return 2
-        # With nothing to check them against, replies are ranked by likeness, which needs them all.
-        return 0 if consensus.certified else left if consensus.support == "unchecked" else 2
+        if consensus.support == "unsupported":
+            return super().still_wanted(turn, left)
+        # With nothing to check them against, replies can only be compared, which needs them all.
+        return 0 if consensus.certified or can_check_claims(turn) else left
 
 
 PROSE = Prose()

@@ -5,12 +5,14 @@ from collections import Counter
 
 from .._language.cues import BOUND
 from .._language.dates import as_moment
+from .._language.details import details
 from .._language.measures import in_other_units
 from .._language.numbers import find_figure, only_figure
 from .._language.question import Question
 from .._language.reading import Unwrapped, read_formula, read_option, read_yes_no
+from .._language.reply import json_object
 from .._language.spans import is_query, tidy
-from .._language.text import sentences
+from .._language.text import is_english, sentences, words
 from .kind import Kind
 from .number import NUMBER
 from .prose import PROSE
@@ -67,3 +69,22 @@ def usual_kind(replies: list[Unwrapped], question: Question, has_evidence: bool)
     looked_up = usual.is_computed and not question.wants_computation
     spans = {reply.span for reply in kinds if reply.span and looked_up}
     return SPAN if any(in_other_units(span, " ; ".join(spans - {span})) for span in spans) else usual
+
+
+def is_short_answer(reply: Unwrapped, question: Question, has_evidence: bool) -> bool:
+    """Say whether a reply in a conversation does no more than answer a question. Any other is read as prose."""
+    if reply.extracted or json_object(reply.body) or not is_english(reply.body, question.text):
+        return (
+            reply.extracted
+            or bool(json_object(reply.body))
+            or bool(only_figure(reply.body))
+            or len(words(reply.body)) < 3
+        )
+    if reply.stated or (reply.span == tidy(reply.body) and len(words(reply.body)) < 6) or is_query(reply.part):
+        return True
+    if len(sentences(reply.body)) == 1 and not reply.body.endswith("?"):
+        new = [detail for detail in details(reply.body) if detail.text not in question.text and not detail.is_count]
+        return (question.stands_alone or question.wants_quantity) and (len(new) < 2 or question.wants_computation)
+    worked_out = question.wants_computation or (question.figures and not has_evidence and not question.is_personal)
+    only_working = len(sentences(reply.body)) <= 4 or not has_evidence
+    return bool(worked_out) and only_working and question.wants_quantity and not reply.body.endswith("?")

@@ -7,7 +7,7 @@ from typing import Any
 from langgraph.runtime import Runtime
 
 from .._core.jobs import Job
-from .._models.types import ChatModel, Config, Message
+from .._models.types import ChatModel, Config, Json, Message
 
 HOST = "__elgate_host"
 """The middleware passes its `Host` under this key of `configurable`. No checkpoint or trace stores it."""
@@ -23,5 +23,6 @@ class Host:
     draw: Callable[[Config, list[Message], int], Job]
     runtime: Runtime[Any]
     has_tools: bool = False
+    tools: Sequence[Json] = ()
     structured: bool = False
     once: bool = False

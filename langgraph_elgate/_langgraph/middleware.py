@@ -17,6 +17,7 @@ from .._evidence.conversation import question_of
 from .._models.calls import Reply, as_reply, call_config, distinct
 from .._models.messages import BLOCKED, ERROR, PROVIDER_ACTION
 from .._models.parameters import has_effects, warn_if_greedy
+from .._models.schemas import as_schemas
 from .._models.types import Config, Json
 from .._pipeline.gate import pass_through
 from .._pipeline.sample import no_reply
@@ -155,8 +156,10 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
     def _hosting(
         self, request: _Request, handler: Callable[[_Request], Any], config: Config, responses: _Responses
     ) -> Config:
+        system = [request.system_message] if request.system_message else []
+
         def draw(inner: Config, prompt: list[Any], index: int) -> Job:
-            asked = request.override(messages=distinct(prompt, index))
+            asked = request.override(messages=distinct(prompt[len(system) :], index))
 
             def keep(response: _Response) -> Reply:
                 responses[index] = response
@@ -175,7 +178,8 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         parameters = {**request.model_settings, "tools": request.tools}
         warn_if_greedy(request.model, self._settings.n, parameters)
         host = Host(
-            messages=request.messages,
+            messages=[*system, *request.messages],
+            tools=as_schemas(request.tools),
             documents=cast(Json, request.state).get(self._settings.evidence_key or ""),
             model=request.model,
             draw=draw,

@@ -6,13 +6,14 @@ from .dates import MONTHS
 from .text import stem
 
 # In a question that compares two things.
-EARLIER = re.compile(r"\b(?:first|earlier|earliest|older|oldest|before|sooner)\b")
+EARLIER = re.compile(r"\b(?:first|earlier|earliest|older|oldest|before)\b")
 LATER = re.compile(r"\b(?:later|latest|last|younger|youngest|newer|newest|recent|recently)\b")
-# A passage's opening date is a birth, a founding or a release. It says nothing of who won or retired first.
-OTHER_EVENT = re.compile(
-    r"\b(?!(?:releas|found|establish|form|publish|creat|start|open|produc|launch|air|di|premier|film)ed)"
-    r"(?:[a-z]+ed|won|win|became|become|left|leave|retire|marry|join|close|end|go|went|reach|visit)\b"
+AGE = re.compile(r"\b(?:older|oldest|younger|youngest|newer|newest|recent)\b")
+ORIGINS = frozenset(
+    """came come born released founded established formed published created started opened produced launched aired
+    premiered filmed made built died die death""".split()
 )
+"""The events whose date opens a passage. That date says nothing of who won first, or of what delivers sooner."""
 ROLE = re.compile(r"\b(?:has the|whose|'s) (\w+(?:or|er))\b")
 DEATH = re.compile(r"\b(?:died?|death)\b")
 EITHER = "or"
@@ -21,6 +22,7 @@ EITHER = "or"
 WHO_OR_WHERE = frozenset({"who", "where"})
 
 # In a follow-up.
+ASSENT = frozenset("ok okay yes yeah yep sure great perfect good cool".split())
 ELLIPSIS = re.compile(r"\W*(?:and|or|but|also|so|then|(?:what|how) about|same for)\b", re.IGNORECASE)
 POINTERS = frozenset("it its he his him she her they their them that those this these there then one".split())
 
@@ -38,7 +40,15 @@ IMPLIED_NUMBERS = {
 }
 UNIT_WORDS = r"(?: ?[a-z]{2,}(?:/[a-z]+| per [a-z]+)?){0,2}"
 
+# In a tool's arguments.
+FREE_TEXT_KEY = re.compile(r"(?:content|text|body|note|notes|message|thought|memory|summary|todo)$", re.IGNORECASE)
+
 # In a tool's result.
+QUANTITY_KEY = re.compile(r"\b(?:qty|quantity|count|units|nights|hours)\b", re.IGNORECASE)
+NAME_KEY = re.compile(r"\b(?:name|title|label)\b", re.IGNORECASE)
+PLACE_KEY = re.compile(r"\b(?:country|state|province|region)\b", re.IGNORECASE)
+PRICE_KEY = re.compile(r"(?:\w+ )?(?:price|cost|fee)", re.IGNORECASE)
+STATUS_KEY = re.compile(r"\b(?:status|stage)$", re.IGNORECASE)
 TOOL_ERROR = re.compile(r"\W*(?:(?:\w*Error|\w*Exception|error|ERROR|Failed)\s*[:(]|Error \w|Traceback\b)")
 NOTHING_FOUND = re.compile(
     r"\b(?:no|0|zero) (?:\w+ )?(?:results?|match\w*|hits?|records?|documents?|entr\w+|data|information|such)\b"
@@ -77,3 +87,31 @@ OPPOSITES = [
     )
 ]
 BOUND = re.compile(r"(?:(?:more|less|fewer) than|at (?:least|most)|over|under|up to) \$?\d", re.I)
+PARTS = re.compile(r"[;|]| [+=→] |\) (?=[a-z])|,(?!\d| \d{4}\b)| (?:and|but|while|whereas|or|vs\.?) ")
+"""Where one part of a claim ends, and the next may be about another thing."""
+CONDITIONAL = re.compile(r"\b(?:if|unless|only|or|once|when|at (?:most|least)|up to)\b", re.IGNORECASE)
+MODAL = re.compile(r"\b(?:must|would|could|should|unable|if|unless|or)\b", re.IGNORECASE)
+ANY_ACTION = frozenset("completed processed done made applied handled finished".split())
+"""Verbs that report whatever was asked for."""
+IN_ORDER = re.compile(r"\brespectively\b")
+ROUGHLY = re.compile(
+    r"(?:\b(?:about|around|approximately|roughly|nearly|almost|over|under|than|above|below|near)|~)\W*$", re.I
+)
+LAST_DIGITS = re.compile(r"(?:\b(?:end(?:ing|s)|last)\b[\w ]{0,16}|[*•xX.…]{2})\W*$")
+NEXT_DAY = re.compile(r"\+ ?1\b|\b(?:next|following)[ -]day|\btomorrow\b|\bovernight\b", re.IGNORECASE)
+SUPPOSES = re.compile(
+    r"\?|^\W*(?:if|suppose|say|maybe)\b|\bI (?:think|thought|guess|heard|assume|believe)\b", re.IGNORECASE
+)
+INTERCHANGEABLE = frozenset(
+    """a an the this that these those your my our its their it they you we i is are was were be which and item
+    items product products""".split()
+)
+
+
+def offers(prompt: str, label: str) -> bool:
+    """Say whether a prompt has this label as an item of a list: "billing, sales or support", or one on each line."""
+    item = rf"[\"'`*]*{re.escape(label)}[\"'`*]*"
+    inline = rf"(?:[,|/]|\bor) *{item} *(?:[,|/.;)\]\n]|or\b|$)|[:(\[] *{item} *(?:[,|/]|or\b)"
+    return bool(
+        re.search(rf"{inline}|^ *(?:[-*•]|\d+[.)]) *{item} *(?:[:(–—-]|$)", prompt, re.IGNORECASE | re.MULTILINE)
+    )

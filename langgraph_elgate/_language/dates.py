@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 MONTHS = "january february march april may june july august september october november december".split()
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _MONTH = "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)])
 _DAY = r"(\d{1,2})(?:st|nd|rd|th)?"
 _DATE = re.compile(
@@ -18,7 +20,7 @@ YEAR = re.compile(r"(?<![\d,.])\b(?:1\d|20)\d\d\b(?!,\d)")
 LONE_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![-–]\d)")
 """A year that does not open a range."""
 CLOCK = re.compile(
-    r"\b(\d{1,2})(?::(\d\d?)(?::00)?)? ?([ap])\.?m\b|(?:\b|(?<=\dT))(\d{1,2}):(\d\d?)(?::00)?(?:\b|(?=Z))",
+    r"\b(\d{1,2})(?::(\d\d?)(?::00)?)? ?([ap])\.?m\b|(?:\b|(?<=[\d\0]T))(\d{1,2}):(\d\d?)(?::00)?(?:\b|(?=Z))",
     re.IGNORECASE,
 )
 
@@ -78,12 +80,62 @@ def find_moment(iso: str, text: str) -> list[tuple[int, int]]:
     return [(start, end) for found, start, end in written if found == iso]
 
 
-def written_apart(iso: str, text: str) -> bool:
-    """Say whether `text` has the year, and anywhere the day beside its month, in words or in digits."""
-    year, month, day = map(int, iso.split("-"))
-    name = MONTHS[(month - 1) % 12][:3]
-    together = (
-        rf"\b(?:{name}\w*\.? 0?{day}|0?{day}(?:st|nd|rd|th)? (?:of )?{name}"
-        rf"|0?{month}[-/.]0?{day}|0?{day}[-/.]0?{month})(?!\d)"
-    )
-    return str(year) in text and bool(re.search(together, text, re.IGNORECASE))
+_LOCALES = "de fr es pt it nl pl sv da nb fi cs ro hu tr el ru uk id ar hi".split()
+_IN_DIGITS = re.compile(r"(?<![\d./-])(\d\d?)(?:([./-])(\d\d?)\2(\d{4})|/(\d\d?)(?:/(\d\d))?)(?![\d/]|[.,]\d)")
+_WITH_SIGNS = re.compile(r"(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_ANY_MONTH = re.compile(r"(?<![\d.,])(\d\d?)(?:\.|er|º)? (?:de )?([^\W\d_]{3,12})\.?(?:,? (?:de )?(\d{4})(?!\d))?")
+_LAST_DAY = re.compile(
+    r"(?:\s?[-–—/]\s?|,? (?:to|and|or|through) )(\d\d?)(?:st|nd|rd|th)?(?![\d:%]| ?[ap]\.?m\b|[.,]\d| [a-z]+s\b)", re.I
+)
+_YEAR_AFTER = re.compile(r",? (\d{4})(?![\d:])")
+
+
+class Day(NamedTuple):
+    """A day as written at `start:end`. `readings` are its possible (month, day): 01/02 has two."""
+
+    readings: tuple[tuple[int, int], ...]
+    year: int | None
+    start: int
+    end: int
+
+
+@cache
+def _months_abroad() -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    return {
+        name.lower().rstrip("."): number
+        for locale in _LOCALES
+        for width in ("abbreviated", "wide")
+        for number, name in get_month_names(width, locale=locale).items()
+    }
+
+
+def _written_days(text: str, foreign: bool) -> Iterator[Day]:
+    for iso, start, end in dates(text):
+        yield Day(((int(iso[5:7]), int(iso[8:])),), int(iso[:4]), start, end)
+    for match in _ANY_MONTH.finditer(text):
+        abroad = (foreign or match[3]) and match[2].lower() not in MONTHS
+        if month := _months_abroad().get(match[2].lower()) if abroad else match[3] and _month(match[2]):
+            yield Day(((int(month), int(match[1])),), int(match[3]) if match[3] else None, *match.span())
+    for match in _DAY_OF_YEAR.finditer(text):
+        if (name := match[2] or match[3]) not in ("may", "march", "mar") or match[3]:
+            last = _LAST_DAY.match(text, match.end()) if match[3] else None
+            year = _YEAR_AFTER.match(text, (last or match).end())
+            known = int(year[1]) if year else None
+            yield Day(((_month(name), int(match[1] or match[4])),), known, *match.span())
+            if last and int(last[1]) > int(match[4]):
+                yield Day(((_month(name), int(last[1])),), known, last.start(1), (year or last).end())
+    for match in _WITH_SIGNS.finditer(text):
+        yield Day(((int(match[2]), int(match[3])),), int(match[1]) if match[1] else None, *match.span())
+    for match in _IN_DIGITS.finditer(text):
+        one, other = int(match[1]), int(match[3] or match[5])
+        readings = ((other, one),) if match[2] == "." else ((one, other), (other, one))
+        yield Day(readings, int(match[4]) if match[4] else None, *match.span())
+
+
+def days(text: str, *, foreign: bool = False) -> Iterator[Day]:
+    """Find each day of a month, with its year or without. In `foreign` text, other languages' months count."""
+    for day in _written_days(text, foreign):
+        if possible := tuple((month, date) for month, date in day.readings if 1 <= month <= 12 and 1 <= date <= 31):
+            yield day._replace(readings=possible)

@@ -109,6 +109,10 @@ class Question:
         return bool(_COMPUTED.search(self._lower))
 
     @cached_property
+    def computation_cues(self) -> list[str]:
+        return _COMPUTED.findall(self._lower)
+
+    @cached_property
     def wants_time(self) -> bool:
         return bool(_TIME.search(self._lower)) and not self.wants_quantity
 
@@ -123,7 +127,8 @@ class Question:
 
     @cached_property
     def wants_prose(self) -> bool:
-        return bool(_OPEN.search(self._asked))
+        # An instruction may come before the text that it is about.
+        return bool(_OPEN.search(self._asked) or ("?" not in self._cues and _OPEN.match(self._lower)))
 
     @cached_property
     def is_polar(self) -> bool:
@@ -163,6 +168,8 @@ class Question:
     @cached_property
     def is_small_talk(self) -> bool:
         if not all(word in _CHATTER or word in STOPWORDS for word in self.words):
+            return False
+        if re.search(r"\b(?:do (?:it|that|so|this)|go on|please)\b", self._lower):
             return False
         if _PLEASANTRY.search(" ".join(self.words)):
             return True

@@ -26,9 +26,11 @@ _MARKED_AGAIN = re.compile(r"(?i:answer)(?:\*\*)?(?: ?:|>| is[\s*:]+(?![a-z]{2}|
 _DANGLING = re.compile(r"(?:[,=×(]|\s[-+*/]|\s(?:the|an?|of|to|is|are|and|so|we|by|with|that))\Z")
 _REFUSAL = re.compile(
     r"\b(?:i|we) (?:really |still )?(?:do not|don't|dont) (?:know|have (?:enough|any|that|the|access|info))"
-    # "We cannot refund opened items" is an answer.
-    r"|\b(?:i|we)(?: am|'m| are|'re| was)? (?:cannot|can't|can not|could not|couldn't|unable|not able|not sure)\b"
-    r"(?! (?:to )?(?:refund|accept|offer|ship|deliver|exchange|cancel|guarantee|issue|change|take|replace)\b)"
+    # "We cannot waive fees" is an answer. Only an inability to answer, or to help at all, is a refusal.
+    r"|\b(?:i|we)(?: am|'m| are|'re| was)? (?:not sure|(?:cannot|can't|can not|could not|couldn't|unable|not able)"
+    r"(?: to)?(?: \w+ly)?(?: (?:find|provide|give|identify|verify|help|assist|comply|solve|calculate|(?:work"
+    r"|figure) \w+ out)\b|\W*$))"
+    r"|\b(?:can not|could not|couldn't|not able to) (?:answer|determin|say|tell|confirm)"
     r"|\b(?:cannot|can't|unable to|impossible to|not possible to) (?:be )?(?:answer|determin|say|tell|confirm)"
     r"|\b(?:no|not enough|insufficient|not sufficient) (?:\w+ )?(?:information|mention|context|data)\b"
     r"|\b(?:context|passages?|text|documents?|evidence|sources?|information)(?: \w+)?"

@@ -44,7 +44,7 @@ _BREAK = re.compile(
     r"|\n(?!(?:(?<=\w[-\u00ad\u2010]\n)|(?<=\w[-\u00ad\u2010][ \r]\n))[ \t]*[a-zß-ÿ])"
 )
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Vol|vs?|Inc|Ltd|Co|Rd|Ave|Ste|e\.g|i\.e|approx"
+    r"(?:\b(?:(?<!°)[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Vol|vs?|Inc|Ltd|Co|Rd|Ave|Ste|e\.g|i\.e|approx"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\W*\d{1,2})$"
 )
 _stemmers = threading.local()
@@ -141,3 +141,26 @@ def likeness(texts: Sequence[str]) -> list[float]:
     """Give each text's mean Jaccard overlap with all of them."""
     bags = [{*terms(text), *operators(text)} for text in texts]
     return [sum(len(bag & other) / (len(bag | other) or 1) for other in bags) / len(bags) for bag in bags]
+
+
+_ALSO_ABROAD = frozenset("was will also her over had per all most are off not men".split())
+_NOT_ENGLISH = frozenset(
+    """der die das und ist ein eine nicht ich sie wie ihre le la les est une des et vous votre pour el los las es
+    una que
+    por para su il di che è não seu um het een van niet je uw och att är og er jest nie się bir ve""".split()
+)
+_LOWER_WORD = re.compile(r"(?<![\w@./-])[^\W\dA-Z_]{2,}(?![\w@/])")
+_OTHER_SCRIPT = re.compile(r"[^\x00-\u036f\u1e00-\u2bff\ufe00-\ufe0f\U0001f000-\U0001faff]")
+
+
+def is_english(text: str, *others: str) -> bool:
+    """Tell English by its script and its common words. Where `text` is too short to tell, the others count too."""
+    if not text.isascii() and len(_OTHER_SCRIPT.findall(text)) > 0.3 * sum(map(str.isalpha, text)):
+        return False
+    said = _LOWER_WORD.findall(text[:1].lower() + text[1:])
+    if len(said) < 8 and not any(word in _NOT_ENGLISH or (word in STOPWORDS and len(word) > 2) for word in said):
+        said += [word for other in others for word in _LOWER_WORD.findall(other[-2000:].lower())]
+    common = sum(len(word) > 2 and word in STOPWORDS and word not in _ALSO_ABROAD for word in said)
+    if common:
+        return common >= max(len(said) / 40, sum(word in _NOT_ENGLISH for word in said))
+    return len(said) < 20 and all(word.isascii() and word not in _NOT_ENGLISH for word in said)

@@ -9,6 +9,7 @@ from .._core.jobs import T
 from .loading import BUSY, load
 
 ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+MULTILINGUAL_ENTAILMENT = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 READER = "deepset/roberta-base-squad2"
 

@@ -1,8 +1,10 @@
 """Counts the votes, and checks each candidate."""
 
+import math
+
 from .._certifiers.protocol import proofs_by, remember
 from .._core.jobs import Stage
-from .._core.proof import Certificate, unchecked
+from .._core.proof import Candidate, Certificate, unchecked
 from .._core.standing import consensus_of
 from .._evidence.conversation import is_trimmed
 from .tally import tally
@@ -52,6 +54,22 @@ def _why_unchecked(turn: Turn) -> str | None:
     return None
 
 
+def tied_with_consensus(turn: Turn) -> list[Candidate]:
+    """List the consensus, and for prose the replies of equal standing: as many votes, and the same support."""
+    consensus = consensus_of(turn.record)
+    if not turn.kind.has_claims or turn.policy.judge_picks_freely:
+        return [consensus]
+    return [c for c in turn.record.candidates if (c.votes, c.support) == (consensus.votes, consensus.support)]
+
+
+def break_tie(turn: Turn) -> None:
+    """Make the judge's favourite among replies of equal standing the consensus."""
+    consensus = consensus_of(turn.record)
+    best = max(tied_with_consensus(turn), key=lambda c: -math.inf if c.score is None else c.score)
+    consensus.consensus, best.consensus = False, True
+    turn.record.candidates.sort(key=lambda candidate: not candidate.consensus)
+
+
 def certify(turn: Turn) -> Stage[None]:
     """Count the votes, and give each candidate a proof or the lack of one."""
     if turn.nothing_to_decide:
@@ -73,4 +91,5 @@ def certify(turn: Turn) -> Stage[None]:
     for candidate in record.candidates:
         candidate.score = scores.get((candidate.answer, candidate.text))
         candidate.proof = unchecked(note) if note else candidate.proof
+    break_tie(turn)
     turn.emit("certify", candidates=len(record.candidates), support=consensus_of(record).support)

@@ -1,15 +1,18 @@
 """What happens to an unsupported answer: it is kept, withheld, or put to a person."""
 
-from .._certifiers.claims import claims_of
+from .._certifiers.claims.certifier import claims_of
 from .._certifiers.combined import Default
 from .._core.describe import label
 from .._core.record import Decision
 from .._evidence.conversation import is_trimmed
+from .._evidence.tools import tool_uses
 from .._language.claims import content
 from .._language.reply import visible
+from .._language.reports import spaced
 from .._language.text import fold, words
 from .._models.types import Json
 from .gate import award, stated_with_proof
+from .settings import Settings
 from .turn import Turn
 
 
@@ -18,8 +21,18 @@ def _withhold(record: Decision, message: str) -> None:
     record.answer = record.unit = record.winner = record.proof = None
 
 
+def _abstention(turn: Turn) -> str:
+    """Write what the user reads in place of a reply. An action that ran is never passed over in silence."""
+    done = dict.fromkeys(spaced(use.name) for use, _ in tool_uses(turn.messages) if use.is_recent and use.has_acted)
+    if not done:
+        return turn.settings.abstain_message
+    is_ours = turn.settings.abstain_message == Settings.abstain_message
+    rest = "I could not confirm the details." if is_ours else turn.settings.abstain_message
+    return f"This was done: {', '.join(done)}. {rest}"
+
+
 def _ask_person(turn: Turn) -> None:
-    record, message = turn.record, turn.settings.abstain_message
+    record, message = turn.record, _abstention(turn)
     offered = [candidate for candidate in record.candidates if candidate.samples]
     request: Json = {
         "question": record.question,
@@ -66,7 +79,7 @@ def _check_the_rest(turn: Turn) -> None:
     def is_sound(index: int) -> bool:
         text = record.samples[index].text or ""
         bare = set(content(visible(text) or "")) <= set(words(record.answer or ""))
-        return bare or all(claim.supported for claim in claims_of(turn, text).claims)
+        return bare or claims_of(turn, text).support != "unsupported"
 
     group = next((c for c in record.candidates if record.winner in c.samples), None)
     if (sound := next(filter(is_sound, group.samples if group else [record.winner]), None)) is not None:
@@ -91,7 +104,7 @@ def settle(turn: Turn) -> None:
     if doubtful:
         record.reason += f" Its confidence, {record.confidence:g}, is under {settings.min_confidence:g}."
     if settings.on_uncertified != "interrupt":
-        _withhold(record, settings.abstain_message)
+        _withhold(record, _abstention(turn))
         record.reason = record.reason.removesuffix(".") + ", so the gate abstains."
     elif not record.shadow:
         _ask_person(turn)

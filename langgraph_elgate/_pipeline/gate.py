@@ -1,6 +1,6 @@
 """Applies the rule, and says why."""
 
-from .._core.describe import label, place
+from .._core.describe import label
 from .._core.proof import Candidate
 from .._core.record import Decision
 from .._core.rule import choose
@@ -23,12 +23,10 @@ def stated_with_proof(candidate: Candidate, record: Decision) -> str:
     answer = label(candidate) if candidate.unit else candidate.answer
     if proof.derivation:
         return f"The answer is {answer}. It is worked out as follows:\n\n```\n{proof.derivation}\n```"
-    if any(part.passage is not None and record.passages[part.passage].private for part in (proof, *proof.operands)):
-        return f"The answer is {answer}."
-    if proof.method == "comparison":
+    cited = (record.passages[part.passage] for part in proof.operands if part.passage is not None)
+    if proof.method == "comparison" and not any(passage.private for passage in cited):
         return f"The answer is {answer}: {proof.note}"
-    where = f' The evidence gives "{proof.quote}" ({place(proof)}).' if proof.quote else ""
-    return f"The answer is {answer}.{where}"
+    return f"The answer is {answer}."
 
 
 def _reason(turn: Turn, winner: Candidate) -> str:
@@ -37,6 +35,7 @@ def _reason(turn: Turn, winner: Candidate) -> str:
     lead = f"The consensus, {label(consensus)} ({consensus.votes} of {voters} votes),"
     if turn.kind.has_claims and consensus.votes == 1:
         lead = f"The consensus, {label(consensus)} (the best backed of {voters} replies),"
+        lead = f"The consensus, {label(consensus)} (the only reply)," if voters == 1 else lead
     if record.outcome == "override":
         return f"{lead} has no certificate, and {label(winner)} has one"
     if record.outcome == "repair":

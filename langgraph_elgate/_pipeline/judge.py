@@ -5,13 +5,14 @@ from typing import cast
 
 from .._core.jobs import Stage, function_job
 from .._core.proof import Candidate
-from .._core.standing import challengers, consensus_of, in_sampling_order
-from .._evidence.conversation import earlier_turns
+from .._core.standing import challengers, in_sampling_order
+from .._evidence.conversation import earlier_turns, system_prompt
 from .._language.reply import visible
 from .._models.calls import as_text
 from .._models.prompts import SHOWN, clip, passage_texts
 from .._models.types import ChatModel
 from .._models.verdict import as_scores, read_verdict
+from .certify import break_tie, tied_with_consensus
 from .roles import Helper
 from .turn import Turn
 
@@ -26,8 +27,11 @@ def score(turn: Turn, judge: Helper, candidates: Sequence[Candidate]) -> Stage[l
             [result] = yield from turn.call([function_job("judge", judge, turn.case, replies)])
             return None if isinstance(result, BaseException) else as_scores(result, len(replies))
         cited = [c.proof.passage for c in candidates if c.proof and c.proof.passage is not None]
-        shown = [p for index, p in enumerate(record.passages) if index < SHOWN or index in cited]
+        shown = [
+            p for at, p in enumerate(turn.shown) if at < SHOWN or any(p is record.passages[index] for index in cited)
+        ]
         material = {
+            "System prompt": system_prompt(turn.messages),
             "Earlier message": earlier_turns(turn.messages),
             "Passage": passage_texts(shown),
             "Question": clip(record.question),
@@ -44,13 +48,20 @@ def score(turn: Turn, judge: Helper, candidates: Sequence[Candidate]) -> Stage[l
 
 
 def judge(turn: Turn) -> Stage[None]:
-    """Have the judge score the consensus and its certified challengers, or under the paper's policy every answer."""
+    """Have the judge score the consensus and its certified challengers, and any prose that ties with it.
+
+    Under the paper's policy, it scores every answer.
+    """
     record, chosen = turn.record, turn.settings.judge_named(turn.record.judge)
-    if chosen is None or record.calls["judge"] or not (able := challengers(record)):
+    if chosen is None or record.calls["judge"] or not record.candidates:
         return
-    pool = in_sampling_order(record.candidates if turn.policy.judge_picks_freely else [consensus_of(record), *able])
+    able, tied = challengers(record), tied_with_consensus(turn)
+    if not able and len(tied) < 2:
+        return
+    pool = in_sampling_order(record.candidates if turn.policy.judge_picks_freely else [*tied, *able])
     turn.emit("judge", answers=len(pool))
     yield from score_all(turn, chosen, pool)
+    break_tie(turn)
 
 
 def score_all(turn: Turn, judge: Helper, candidates: Sequence[Candidate]) -> Stage[None]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from .._core import proof
 from .._core.policy import PolicyName
-from .._core.proof import Support
+from .._core.proof import Speaker, Support
 from .._core.record import Decision, Limit, Outcome
 from .._kinds import KINDS
 from .._language.text import word_spans, words
@@ -30,7 +30,14 @@ _NAMED_SECRET = re.compile(
 )
 _VOCABULARIES = (Limit, Outcome, PolicyName, Support)
 # A record or a trace no longer opens if a hook rewrites one of these.
-_FIXED = {__version__, *KINDS, *(word for vocabulary in _VOCABULARIES for word in get_args(vocabulary))}
+_FIXED = {
+    __version__,
+    "assistant",
+    "success",
+    *get_args(Speaker),
+    *KINDS,
+    *(word for vocabulary in _VOCABULARIES for word in get_args(vocabulary)),
+}
 _FIXED_KEYS = {
     *(
         name
@@ -40,8 +47,9 @@ _FIXED_KEYS = {
     ),
     *"retrieve sample certify judge repair derive_repair gate input output total".split(),
     *"inputs outputs error extra metadata decision messages content type".split(),
+    *"role tool_calls tool_call_id name args id status".split(),
 }
-_PIECES = frozenset("answer unit consensus reason missing quote note cell value claims steps".split())
+_PIECES = frozenset("answer unit consensus reason missing quote note cell value sum claims steps".split())
 """Fields that hold a piece of a longer text, which a hook may no longer recognise."""
 _WITHHELD = "[withheld]"
 

@@ -6,7 +6,7 @@ from typing import cast
 from .._core.jobs import Stage, function_job
 from .._core.proof import Derivation
 from .._core.standing import challengers, consensus_of, pick, repairs
-from .._evidence.conversation import earlier_turns
+from .._evidence.conversation import earlier_turns, system_prompt
 from .._kinds.kind import Repair
 from .._models.calls import Reply, text_reply
 from .._models.prompts import Material, clip, passage_texts
@@ -28,6 +28,7 @@ def _could_help(turn: Turn) -> bool:
 def material(turn: Turn) -> Material:
     """Give what every repair is shown: the conversation and the evidence, and never the samples."""
     return {
+        "System prompt": system_prompt(turn.messages),
         "Earlier message": earlier_turns(turn.messages),
         "Passage": passage_texts(turn.shown[: turn.policy.repair_passages]),
         "Question": clip(turn.record.question),

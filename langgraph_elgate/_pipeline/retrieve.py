@@ -4,7 +4,7 @@ from typing import cast
 
 from .._core.jobs import Job, Stage, function_job
 from .._core.proof import Passage
-from .._evidence.conversation import is_trimmed, search_query, thread
+from .._evidence.conversation import search_query, spoken, thread
 from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
 from .._evidence.search import pages_of, rank
@@ -26,9 +26,13 @@ def _search(turn: Turn, source: Searchable, query: str) -> Job:
 def _gather(turn: Turn) -> Stage[None]:
     settings, question = turn.settings, turn.record.question
     source, query = settings.evidence, search_query(turn.messages, question)
-    recent = [message for message in thread(turn.messages) if not is_trimmed(message)]
-    given = as_passages(turn.documents, settings.evidence_key or "passage")
-    given += tool_passages(recent, question, settings.evidence_tools)
+    recent = thread(turn.messages)
+    # The question itself is in the record already.
+    said = [passage for passage in spoken(turn.messages) if passage.speaker != "user" or passage.text not in question]
+    results = tool_passages(
+        turn.messages, "\n".join([question, *(p.text for p in said)]), settings.evidence_tools, len(recent)
+    )
+    given = as_passages(turn.documents, settings.evidence_key or "passage") + [p for p in results if not p.background]
     given += as_passages([found for m in recent if m.type == "ai" for found in found_by_provider(m)], "search")
     found: list[Passage] = []
     if isinstance(source, list):
@@ -36,17 +40,17 @@ def _gather(turn: Turn) -> Stage[None]:
     elif source is not None and not turn.question.is_small_talk:
         [result] = yield from turn.run([_search(turn, source, query)])
         found = [] if isinstance(result, BaseException) else as_passages(result)
-    turn.pages = rank(query, given)
-    turn.record.passages = [page.passage for page in turn.pages] + found
-    if found:
-        turn.pages = pages_of(turn.record.passages)
+    ranked = rank(query, given)
+    rest = [*found, *(passage for passage in reversed(results) if passage.background), *said]
+    turn.record.passages = [page.passage for page in ranked] + rest
+    turn.heard = ranked + pages_of(turn.record.passages)[len(ranked) :] if rest else ranked
 
 
 def retrieve(turn: Turn) -> Stage[None]:
     """Gather the evidence. Passages in hand are ranked by BM25, and a retriever's follow in its own order."""
     if turn.record.passages:
         # A logged turn comes with its evidence, in the order that it had.
-        turn.pages = pages_of(turn.record.passages)
+        turn.heard = pages_of(turn.record.passages)
         return
     with turn.guarded("retrieve"):
         yield from _gather(turn)

@@ -15,6 +15,8 @@ def sampling_prompt(turn: Turn) -> list[Message]:
 
 def _first_wave(turn: Turn) -> int:
     """Return how many samples to draw first. Two take no longer than one, but supported prose needs only one."""
+    if turn.in_conversation and not turn.question.wants_quantity:
+        return 1
     return 1 if turn.pages and (turn.question.wants_prose or turn.question.is_personal) else 2
 
 

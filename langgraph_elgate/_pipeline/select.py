@@ -10,6 +10,8 @@ from .._core.record import Decision
 from .._kinds.kind import Kind
 from .._language.reading import Extractor
 from .._models.calls import Reply, as_reply, recorded_reply
+from .._models.transcript import as_messages
+from .._models.types import Message
 from .certifiers import CertifierLike
 from .roles import Helper
 from .settings import Evidence, Settings
@@ -29,7 +31,7 @@ def _in_hand(items: Iterable[object], name: str) -> list[Reply]:
 
 def turn_in_hand(
     settings: Settings,
-    question: str,
+    question: str | Sequence[Message],
     replies: Sequence[Reply] = (),
     derivations: Sequence[Reply] = (),
     documents: Sequence[object] = (),
@@ -47,7 +49,7 @@ def open_turn(settings: Settings, question: str, documents: Sequence[object] = (
 
 
 def select(
-    question: str,
+    question: str | Iterable[object],
     replies: Iterable[object],
     *,
     evidence: Evidence | None = None,
@@ -65,6 +67,7 @@ def select(
 ) -> Decision:
     """Choose among `replies`, which are strings or messages, in sampling order.
 
+    `question` is a string, or a conversation: LangChain's messages, or dicts in OpenAI's or Anthropic's format.
     The majority stands unless it lacks a certificate and another answer holds one. Ties go to
     the earliest reply. No model is called unless `judge` or `repair` names one, and a call that
     fails is recorded in the decision's `errors`. The options are those of `create_elgate`.
@@ -85,9 +88,11 @@ def select(
         "config": config,
     }
     settings = Settings.of({key: value for key, value in options.items() if value is not None} | {"step_timeout": None})
-    if not isinstance(question, str):
-        raise TypeError(f"question must be a string, not {type(question).__name__}")
+    if not isinstance(question, str | list | tuple):
+        raise TypeError(f"question must be a string or a list of messages, not {type(question).__name__}")
+    if not (asked := question if isinstance(question, str) else as_messages(question)) and asked != "":
+        raise ValueError("question is an empty list; pass at least one message")
     if not (samples := _in_hand(replies, "replies")):
         raise ValueError("replies is empty; pass at least one reply to choose from")
     programs = _in_hand(() if derivations is None else derivations, "derivations")
-    return run_stages(turn_in_hand(settings, question, samples, programs)).record
+    return run_stages(turn_in_hand(settings, asked, samples, programs)).record

@@ -6,6 +6,7 @@ from functools import partial
 
 from .._core.jobs import Stage, T, drive, run_jobs
 from .._core.record import Decision
+from .._models.transcript import as_transcript
 from .certify import certify
 from .control import settle
 from .gate import gate
@@ -25,6 +26,10 @@ def _certify(turn: Turn) -> Stage[None]:
 def _gate(turn: Turn) -> Stage[None]:
     gate(turn)
     settle(turn)
+    record, first = turn.record, next((at for at, reply in enumerate(turn.replies) if reply), 0)
+    record.changed = record.winner is None or record.text != (record.samples[first].text or "")
+    with turn.guarded("gate"):
+        record.conversation = as_transcript(turn.messages) if turn.in_conversation and record.candidates else []
     turn.emit("gate", outcome=turn.record.outcome, support=turn.record.support)
     yield from ()
 

@@ -12,6 +12,7 @@ from .._core.jobs import Job, OutOfTime, Stage, as_result
 from .._core.policy import POLICIES, Policy
 from .._core.proof import Failure, Passage, Sample
 from .._core.record import Decision
+from .._evidence.conversation import is_conversation, question_of
 from .._evidence.passages import as_passages
 from .._evidence.search import Page, pages_of
 from .._kinds import KINDS
@@ -64,16 +65,29 @@ class Turn:
     deadline: float | None = None
     emit: Callable[..., None] = lambda stage, **facts: None
     ask_person: Callable[[Json], object] = _nobody
-    pages: list[Page] = field(default_factory=list)
+    heard: list[Page] = field(default_factory=list)
+    """All the evidence, with the conversation's."""
+    tools: Sequence[Json] = ()
+    """The tools on offer, in OpenAI's format."""
     ballot: Ballot = field(default_factory=Ballot)
     memo: dict[Hashable, Any] = field(default_factory=dict)
     """What kinds and certifiers have worked out about this turn's evidence and replies."""
 
     @classmethod
-    def begin(cls, settings: Settings, question: str, **given: Any) -> "Turn":
-        """Start a turn outside a graph."""
-        record = Decision(question=question, policy=settings.policy, judge=settings.judge_name)
-        return cls(settings, record, Question(question), **given)
+    def begin(cls, settings: Settings, asked: str | Sequence[Message], **given: Any) -> "Turn":
+        """Start a turn outside a graph, from a question or a conversation."""
+        question, messages = (Question(asked), ()) if isinstance(asked, str) else (question_of(asked), asked)
+        record = Decision(question=question.text, policy=settings.policy, judge=settings.judge_name)
+        return cls(settings, record, question, messages=messages, **given)
+
+    @property
+    def pages(self) -> list[Page]:
+        """The evidence that came with this question, or was fetched for it."""
+        return [page for page in self.heard if not page.passage.background]
+
+    @property
+    def in_conversation(self) -> bool:
+        return is_conversation(self.messages)
 
     @property
     def kind(self) -> Kind:
@@ -109,12 +123,17 @@ class Turn:
 
     @property
     def case(self) -> Case:
-        return Case(self.record.question, self.record.passages, self.messages)
+        asserted = [p for p in self.record.passages if p.speaker in ("document", "tool", "system")]
+        return Case(self.record.question, asserted, self.messages)
 
     @property
     def shown(self) -> list[Passage]:
-        """The passages that a model may see."""
-        return [passage for passage in self.record.passages if not passage.private]
+        """The documents and tool results that a model may see."""
+        return [
+            passage
+            for passage in self.record.passages
+            if not passage.private and passage.speaker in ("document", "tool", "error")
+        ]
 
     @property
     def lost_evidence(self) -> bool:
@@ -145,7 +164,7 @@ class Turn:
         self.record.samples.append(Sample(text=reply["text"], note=reply["note"]) if reply else Sample(note="failed"))
         if found := [p for p in as_passages(reply and reply.get("found"), "search") if p not in self.record.passages]:
             self.record.passages = [*self.record.passages, *found]
-            self.pages, self.memo = pages_of(self.record.passages), {}
+            self.heard, self.memo = pages_of(self.record.passages), {}
 
     def fail(self, stage: str, error: BaseException | str) -> None:
         text = error if isinstance(error, str) else f"{type(error).__name__}: {error}"

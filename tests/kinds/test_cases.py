@@ -4,18 +4,18 @@ from langgraph_elgate import select
 from langgraph_elgate._language.text import fold
 from tests.helpers import DATA, read_lines
 
-FILES = ["selection.jsonl", "figures_and_prose.jsonl", "reading.jsonl"]
+FILES = ["selection.jsonl", "figures_and_prose.jsonl", "reading.jsonl", "conversations.jsonl"]
 CASES = [case for name in FILES for case in read_lines((DATA / name).read_text(encoding="utf-8"))]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_case_holds(case):
     decision = select(
-        case["question"],
+        case.get("messages") or case["question"],
         case["candidates"],
         evidence=case.get("documents"),
         derivations=case.get("derivations"),
     )
     for key, expected in case["expect"].items():
         allowed = expected if isinstance(expected, list) else [expected]
-        assert fold(str(getattr(decision, key))) in [fold(str(value)) for value in allowed], decision
+        assert fold(str(getattr(decision, key))) in [fold(str(value)) for value in allowed], str(decision)

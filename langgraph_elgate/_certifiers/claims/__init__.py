@@ -1,0 +1,1 @@
+"""The certificate for prose that needs no model."""

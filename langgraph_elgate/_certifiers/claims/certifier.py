@@ -1,0 +1,165 @@
+"""The checker as a certifier, and as a check on the sentence around a short answer."""
+
+import re
+from collections.abc import Callable
+from typing import cast
+
+from ..._core.proof import Candidate, Certificate, Passage, unchecked
+from ..._core.standing import consensus_of
+from ..._evidence.ledger import Ledger
+from ..._evidence.search import Page
+from ..._evidence.things import terms_around
+from ..._evidence.tools import tool_uses
+from ..._language.claims import content
+from ..._language.cues import offers
+from ..._language.reply import json_object, visible
+from ..._language.text import sentences, words
+from ..._models.messages import text_of
+from ..lookup import is_looked_up
+from ..protocol import Inquiry, Rule
+from .checker import Checker, Ruling, Setting, of_claims, strength_of
+from .finding import Fault
+
+_PASTED = 20
+"""A user who says this many words besides asking has given a document."""
+
+
+def _checker(turn: Inquiry) -> Checker:
+    if "checker" not in turn.memo:
+        pages = [*turn.heard, Page(Passage(text=turn.question.text, source="user", speaker="user"), None)]
+        setting = Setting(
+            turn.question,
+            in_conversation=turn.in_conversation or not turn.pages,
+            has_fresh_evidence=bool(turn.pages),
+            tools=[tool["name"] for tool in turn.tools],
+            earlier_replies=[text_of(message) for message in turn.messages if message.type == "ai"],
+            reports_actions=turn.in_conversation or bool(turn.tools),
+        )
+        turn.memo["checker"] = Checker(Ledger(pages, [use for use, _ in tool_uses(turn.messages)]), setting)
+    return cast(Checker, turn.memo["checker"])
+
+
+def can_check_claims(turn: Inquiry) -> bool:
+    """Say whether there is anything to hold a reply to: evidence, a conversation, or a text that the user pasted."""
+    told = (sentence for sentence in sentences(turn.question.text) if not sentence.endswith("?"))
+    return (
+        bool(turn.heard or turn.tools or turn.in_conversation)
+        or sum(len(words(sentence)) for sentence in told) >= _PASTED
+    )
+
+
+def rulings_on(turn: Inquiry, reply: str) -> list[Ruling]:
+    """Check each of a reply's claims, once in a turn."""
+    if (key := ("rulings", reply)) not in turn.memo:
+        turn.memo[key] = _checker(turn).rulings(reply) if can_check_claims(turn) else []
+    return cast(list[Ruling], turn.memo[key])
+
+
+def claims_of(turn: Inquiry, reply: str) -> Certificate:
+    """Give a reply's proof, claim by claim."""
+    if not can_check_claims(turn):
+        return unchecked()
+    rulings = rulings_on(turn, reply)
+    return of_claims([ruling.claim for ruling in rulings], "claims", strength_of(rulings))
+
+
+def _faults(turn: Inquiry, candidate: Candidate) -> list[Fault]:
+    return [fault for ruling in rulings_on(turn, candidate.text or "") for fault in ruling.faults]
+
+
+def _as_rival(turn: Inquiry, candidate: Candidate) -> Certificate:
+    """Give a rival's proof, which is what it takes to displace this consensus.
+
+    A consensus that nothing speaks against stays. One with a false detail gives way to a reply whose details all have
+    sources, even if no rule can read all of that reply's wording.
+    """
+    proof, consensus = claims_of(turn, candidate.text or ""), consensus_of(turn.record)
+    against = _faults(turn, consensus)
+    if proof.support == "supported" and claims_of(turn, consensus.text or "").support == "unchecked" and not against:
+        note = "Its claims are supported, but nothing speaks against the consensus."
+        return proof.model_copy(update={"support": "unchecked", "note": note})
+    sourced = any(claim.supported or claim.sources for claim in proof.claims)
+    if proof.support == "unchecked" and sourced and not _faults(turn, candidate) and any(f.sure for f in against):
+        note = "Its details have sources, where the consensus's do not. Some of its wording was not checked."
+        return proof.model_copy(update={"support": "supported", "note": note})
+    return proof
+
+
+def _check(turn: Inquiry) -> list[Certificate]:
+    return [claims_of(turn, c.text or "") if c.consensus else _as_rival(turn, c) for c in turn.record.candidates]
+
+
+CLAIMS = Rule(_check)
+
+
+def _contradicted(turn: Inquiry, candidate: Candidate) -> Certificate | None:
+    """Return a proof against a short answer if its reply goes against a fact, or reports what was not done."""
+    reply = visible(candidate.text or "") or ""
+    if not candidate.samples or reply.count("\n") > 3 or "=" in reply:
+        return None
+    is_bare = reply.count(" ") < 3
+    if is_bare and turn.question.text.count(" ") < 30 and not turn.question.is_choice:
+        # A bare answer is about whatever the question names.
+        reply = f"{' '.join(content(turn.question.text))} {reply.lower()}"
+    for ruling in rulings_on(turn, reply):
+        for fault in ruling.faults:
+            unsourced = (
+                not is_bare
+                and any(map(str.isdigit, fault.what))
+                and any(p.passage.speaker == "tool" for p in turn.heard)
+            )
+            if fault.sure and (
+                fault.place.page.passage.speaker != "user" if fault.place else fault.is_action or unsourced
+            ):
+                return Certificate(
+                    support="unsupported",
+                    method="claims",
+                    note=fault.reason,
+                    **(fault.place.cite() if fault.place else {}),
+                )
+    return None
+
+
+def with_conversation(check: Callable[[Inquiry, list[Page]], list[Certificate]]) -> Rule:
+    """Make a certifier for short answers hear the whole conversation. `check` gives the proofs from some passages.
+
+    The system prompt, earlier results and the user's earlier words can support an answer. But with nothing fetched for
+    the question, only a contradiction counts against one.
+    """
+
+    def heard(turn: Inquiry) -> list[Certificate]:
+        candidates, proofs = turn.record.candidates, check(turn, turn.pages)
+        if not turn.in_conversation:
+            return proofs
+        if _is_label(turn):
+            return [unchecked("It is one of the labels that the prompt offers.") for _ in candidates]
+        if any(proof.derivation or proof.method == "computed" for proof in proofs):
+            return proofs
+        refutes = turn.kind.is_quoted or is_looked_up(turn.question, turn.heard)
+        against = [_contradicted(turn, candidate) if refutes else None for candidate in candidates]
+        if proofs[0].support != "supported" and (proofs[0].support == "unsupported" or not turn.pages):
+            speakers = ("document", "tool", "system", *(["user"] if turn.pages else []))
+            pages = [page for page in turn.heard if page.passage.speaker in speakers]
+            wider = check(turn, pages)
+            if turn.pages or against[0] or (wider[0].support == "supported" and _shares_the_question(turn, wider[0])):
+                proofs = wider
+        return [refuted or proof for refuted, proof in zip(against, proofs, strict=True)]
+
+    return Rule(heard)
+
+
+def _shares_the_question(turn: Inquiry, proof: Certificate) -> bool:
+    """Say whether a quotation stands beside a word of the question. A long prompt has many numbers by chance."""
+    facts = turn.heard[proof.passage].facts if proof.passage is not None else []
+    return any(f.start <= (proof.start or 0) < f.end and turn.question.terms & terms_around(f) for f in facts)
+
+
+def _is_label(turn: Inquiry) -> bool:
+    """Say whether the consensus is a bare item of a list that the system prompt offers."""
+    consensus = consensus_of(turn.record)
+    answer = consensus.answer or ""
+    is_bare = words(visible(consensus.text or "") or "")[-4:] == words(answer) or bool(
+        json_object(consensus.text or "")
+    )
+    prompts = (page.text for page in turn.heard if page.passage.speaker == "system")
+    return is_bare and not re.search(r"\d", answer) and any(offers(prompt, answer) for prompt in prompts)

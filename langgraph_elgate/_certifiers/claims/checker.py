@@ -1,0 +1,356 @@
+"""Checks each claim of a reply with no model: it is supported, unsupported for a reason, or not checked."""
+
+import re
+from bisect import insort
+from collections import Counter
+from collections.abc import Collection, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cache
+from itertools import product
+from typing import NamedTuple, cast
+
+from ..._core.proof import Certificate, Claim, Operand, Support
+from ..._evidence.facts import is_record
+from ..._evidence.ledger import Ledger, Place
+from ..._evidence.search import Page
+from ..._evidence.things import Fact, terms_around
+from ..._language.claims import Statement, content, statements
+from ..._language.cues import NEXT_DAY
+from ..._language.details import Detail, details
+from ..._language.measures import UNITS, converted, unit_named
+from ..._language.negation import NEGATION
+from ..._language.question import Question
+from ..._language.reply import visible
+from ..._language.reports import PERSONAL
+from ..._language.text import contains, is_english, stem, terms, words
+from .actions import Reports
+from .belonging import Names, in_another_sentence, is_supposed, misplaced, wrong_label
+from .finding import Fault, Finding, says
+from .sources import homes_of, in_another_form
+from .sums import Sums, nearest, wrong_equation
+from .wording import against_switches, against_wording, changed_word, misquoted, names_in
+
+_PASSAGES = 3
+"""The most passages that a claim's wording may draw on. Words scattered over fifty would support anything."""
+_NEAR = 30
+_ABBREVIATION = re.compile(r"\b[A-Z]{2,4}\b")
+_ABOUT_THE_EVIDENCE = 0.6
+"""With no fresh evidence, a reply is held to the conversation only if this share of its words come from there."""
+_FAULT, _STRETCH = 0.7, 0.95
+"""What a proof's strength is multiplied by for a claim with a fault, and for one whose wording strays."""
+_SHORT_REPLY = 3
+
+
+def _rests_on(new: int, said: int, claims: int, from_record: bool) -> bool:
+    """Each claim is another chance of a false alarm, so a long reply's claims get more room.
+
+    Turning a record into sentences takes words that no field has, so those get more still.
+    """
+    if claims <= _SHORT_REPLY:
+        return new >= min(2, said) and new >= said / 2
+    return new >= min(3, said) and new >= said * (0.8 if from_record else 0.5)
+
+
+class Ruling(NamedTuple):
+    """A claim, and what a model may do with it."""
+
+    statement: Statement
+    claim: Claim
+    faults: list[Fault]
+    settled: bool
+    """A rule has decided it, so no model is asked."""
+    closed: bool
+    """The evidence should hold it, so a lack of support counts against it."""
+
+
+@dataclass
+class Setting:
+    """What the checker knows of the turn, besides its evidence."""
+
+    question: Question
+    in_conversation: bool = False
+    has_fresh_evidence: bool = True
+    """Documents came with the question, or a tool answered since it was asked."""
+    tools: Collection[str] = ()
+    earlier_replies: Sequence[str] = ()
+    reports_actions: bool = False
+    """The reply is an agent's, so "I have sent it" needs a tool call."""
+
+
+class Checker:
+    """Checks replies against one turn's evidence."""
+
+    def __init__(self, ledger: Ledger, setting: Setting) -> None:
+        self.setting, self._whole = setting, ledger
+        self._ledger = Ledger([page for page in ledger.pages if page.passage.speaker != "call"], ledger.calls)
+        self._names, self._sums = Names(self._ledger), Sums(self._ledger)
+        self._earlier = cache(self._worked_out_in)
+
+    def _source(self, made: Sequence[Statement], foreign: bool) -> list[Finding]:
+        """Find each detail's homes, and then a sum for each amount that has none."""
+        findings = []
+        for statement in made:
+            found = details(statement.checked, foreign=foreign)
+            # "One" is as often a pronoun, and an offer's small numbers are its own.
+            found = [d for d in found if not (d.is_count and (not statement.body or d.text.lower() in ("one", "zero")))]
+            wording = statement.body
+            for detail in found:
+                wording = wording.replace(detail.text, " ")
+            said = [word for word in dict.fromkeys(content(wording)) if not word[0].isdigit()]
+            findings.append(finding := Finding(statement, found, said))
+            finding.homes = {d: homes for d in found if (homes := homes_of(d, statement.checked, self._ledger))}
+        return findings
+
+    def _add_up(self, findings: Sequence[Finding], *, recall: bool = True) -> None:
+        """Give each amount with no home its sum, where it has one."""
+        amounts = [(f.statement.start + d.start, f, d) for f in findings for d in f.details if d.sort == "number"]
+        operands = [(at, d) for at, f, d in amounts if d in f.homes or d.is_count]
+        known: dict[float, str] = {}
+        # A total may come before its parts, so there is a second pass.
+        for at, finding, detail in amounts * 2:
+            if detail in finding.homes or detail in finding.sums:
+                continue
+            near = nearest(operands, at)
+            found = self._counted(detail, finding, findings) if detail.is_count else None
+            found = (
+                found
+                or known.get(detail.value)
+                or self._sums.giving(detail, [d for d in near if d is not detail], widely=not detail.is_count)
+            )
+            if found := found or (self._recalled(detail) if recall else None):
+                finding.sums[detail] = known[detail.value] = found
+                insort(operands, (at, detail), key=lambda operand: operand[0])
+
+    def _counted(self, detail: Detail, finding: Finding, findings: Sequence[Finding]) -> str | None:
+        listed = Counter(other.sort for other in finding.details if other in finding.homes)
+        under = sum(
+            finding.statement.text[-100:] in f.statement.context[-1] for f in findings[:200] if f.statement.context
+        )
+        if any(detail.value in page.sheet.counts for page in self._ledger.pages) or detail.value in (
+            under,
+            *listed.values(),
+        ):
+            return f"a count of {detail.value:g}"
+        return None
+
+    def _worked_out_in(self, reply: str) -> dict[float, str]:
+        findings = self._source(statements(reply), foreign=False)
+        self._add_up(findings, recall=False)
+        return {detail.value: written for finding in findings for detail, written in finding.sums.items()}
+
+    def _recalled(self, detail: Detail) -> str | None:
+        """Find the sum where an earlier reply worked this figure out. Its word proves nothing, but its sum does."""
+        digits = re.sub(r"^\D+|\.0+$", "", detail.text)
+        replies = [reply for reply in self.setting.earlier_replies if digits in reply][:3]
+        return next(filter(None, (self._earlier(reply).get(detail.value) for reply in replies)), None)
+
+    def _later_day(self, detail: Detail, finding: Finding) -> str | None:
+        """Find the sum that gives a date from a sourced one: the day after it, or the claim's number of days on."""
+        spans = [
+            converted(d.value, d.unit, UNITS["day"])
+            for d in finding.homes
+            if d.unit and d.unit.size >= UNITS["day"].size
+        ]
+        times = [home.fact.value for d, homes in finding.homes.items() if d.sort == "time" for home in homes]
+        spans += [1] if NEXT_DAY.search(" ".join([finding.statement.text, *times])) else []
+        for (month, day), span in product(cast(tuple[tuple[int, int], ...], detail.keys), filter(None, spans)):
+            with suppress(ValueError, OverflowError):
+                first = date(int(detail.value) or 2024, month, day) - timedelta(span)
+                if any(self._ledger.find((first.month, first.day))):
+                    return f"{first:%m-%d} + {span:g} days"
+        return None
+
+    def _check_place(
+        self, finding: Finding, detail: Detail, quoted: Sequence[tuple[int, Detail]], amounts: set[Hashable]
+    ) -> None:
+        """Check a detail that the evidence has. Another thing's figure may still be this one's sum."""
+        if fault := misplaced(finding, detail, self._ledger, self._names, amounts):
+            near = [d for d in nearest(quoted, finding.statement.start + detail.start) if d.value != detail.value]
+            is_amount = detail.sort == "number" and not detail.is_count
+            if is_amount and (found := self._sums.giving(detail, near, widely=False) or self._recalled(detail)):
+                finding.sums[detail] = found
+            else:
+                finding.faults.append(fault)
+        elif detail.is_money and finding.statement.body and all(map(is_supposed, finding.homes[detail])):
+            finding.faults.append(Fault(detail.text, f"Only the user's question has {detail.text}.", sure=False))
+
+    def _check_unsourced(self, finding: Finding, detail: Detail, *, closed: bool, acted: bool) -> None:
+        """Check a detail that the evidence lacks. After an action, its call's arguments say what was done."""
+        if detail.sort == "date" and (found := self._later_day(detail, finding)):
+            finding.sums[detail] = found
+        elif acted and (homes := homes_of(detail, finding.statement.checked, self._whole)):
+            finding.homes[detail] = homes
+        elif place := in_another_form(detail, self._ledger) or in_another_sentence(finding, detail, self._ledger):
+            finding.faults.append(Fault(detail.text, f"It says {detail.text}, but {says(place)}.", place))
+        elif detail not in finding.sums and not (detail.sort == "number" and detail.value == 0):
+            sure = closed and not (detail.is_count and (self.setting.in_conversation or detail.value < 4))
+            finding.faults.append(Fault(detail.text, f"Nothing in the evidence gives {detail.text}.", sure=sure))
+
+    def _check_details(self, findings: Sequence[Finding], *, closed: bool, foreign: bool) -> None:
+        quoted = [(f.statement.start + d.start, d) for f in findings for d in f.homes if d.sort == "number"]
+        amounts = {detail.keys[0] for _, detail in quoted}
+        self._add_up(findings)
+        acted = foreign or any(finding.reports_action for finding in findings)
+        for finding in findings:
+            finding.faults += filter(None, [wrong_equation(finding)] if "=" in finding.statement.text else ())
+            for detail in finding.details:
+                if detail not in finding.homes:
+                    if detail not in finding.sums or detail.is_count:
+                        self._check_unsourced(finding, detail, closed=closed, acted=acted)
+                elif not detail.is_count or finding.label_of(detail) or not self._counted(detail, finding, findings):
+                    self._check_place(finding, detail, quoted, amounts)
+
+    def _scope(self, wanted: frozenset[str]) -> list[Page]:
+        """Pick the few passages that cover most of a claim's words. In a conversation, all may bear on it."""
+        if self.setting.in_conversation or len(self._ledger.pages) <= _PASSAGES:
+            return list(self._ledger.pages)
+        left, chosen = list(self._ledger.pages), []
+        for _ in range(_PASSAGES):
+            chosen.append(best := max(left, key=lambda page: len(wanted & page.terms)))
+            left.remove(best)
+            wanted -= best.terms
+        return chosen
+
+    def _ruling(self, finding: Finding, claims: int, *, closed: bool, foreign: bool) -> Ruling:
+        statement, setting, pages = finding.statement, self.setting, self._scope(finding.terms)
+        unknown = [word for word in finding.said if not self._ledger.knows(word, pages)]
+        new = [word for word in unknown if stem(word) not in setting.question.terms]
+        shared = Ledger(pages).sharing(finding.terms | {word for word in words(statement.body) if word[0].isdigit()})
+        near = [place for place, _ in shared.most_common(_NEAR) if not is_supposed(place)]
+        faults, sourced = finding.faults, bool(finding.homes or finding.sums or finding.reports_action)
+        copied = bool(near) and _is_copy(statement.body, near[0].fact)
+        if foreign:
+            if near and (word := changed_word(statement.body, near[0].fact, foreign=True)) and not copied:
+                faults.append(Fault(word, f"It nearly repeats a sentence: {says(near[0])}.", near[0], sure=False))
+            strays, holds = False, copied
+        else:
+            faults += filter(None, [wrong_label(finding, self._ledger, self._names)])
+            faults += against_wording(finding, near, unknown, in_conversation=setting.in_conversation)
+            named = self._names.nearest(finding) if any(page.sheet.switches for page in pages) else []
+            faults += against_switches(statement.body, pages, named, in_conversation=setting.in_conversation)
+            faults += (
+                f._replace(sure=closed and setting.has_fresh_evidence)
+                for f in misquoted(statement.text if statement.body else "", setting.question.words, pages)
+            )
+            names = [word for word in names_in(statement.body) if word in unknown and not unit_named(word)]
+            names = sorted(name for name in names if not any(stem(name) in page.sheet.places for page in pages))
+            # Beside an abbreviation, a name may only spell it out.
+            sure = closed and not (setting.in_conversation and _ABBREVIATION.search(statement.text))
+            faults += (Fault(name, f'Nothing in the evidence has the name "{name}".', sure=sure) for name in names)
+            strays, holds = self._wording(finding, len(new), claims, near, sourced=sourced, closed=closed)
+        certain = [fault for fault in faults if fault.sure]
+        reason = next((fault.reason for fault in certain or faults), None)
+        if strays and not certain:
+            reason = f"It rests on words that the evidence lacks: {', '.join(new[:8])}."
+        supported = holds and not faults and not strays
+        homes = [homes[0] for homes in finding.homes.values()]
+        rests_on = [*near[:1], *homes] if not homes or (near and shared[near[0]] > 1) else homes
+        claim = Claim(
+            text=statement.text,
+            reply_start=statement.start,
+            reply_end=statement.end,
+            supported=supported,
+            checked=supported or bool(certain or strays),
+            reason=None if supported else reason or "No rule can check its wording.",
+            missing=list(dict.fromkeys([*(fault.what for fault in faults), *([] if foreign else new)])),
+            sources=_sources(finding),
+            **(rests_on[0].cite() if supported and rests_on else {}),
+        )
+        return Ruling(
+            statement,
+            claim,
+            faults,
+            settled=bool(certain) or (supported and (copied or (sourced and len(new) < 2))),
+            closed=closed,
+        )
+
+    def _wording(
+        self, finding: Finding, new: int, claims: int, near: Sequence[Place], *, sourced: bool, closed: bool
+    ) -> tuple[bool, bool]:
+        """Say whether a claim rests on words that the evidence lacks, and whether it is near enough to hold."""
+        said = len(finding.said)
+        if not self.setting.in_conversation:
+            from_record = bool(near) and is_record(near[0].page.text)
+            return bool(new) and _rests_on(new, said + len(finding.details), claims, from_record), True
+        strays = self.setting.has_fresh_evidence and not sourced and new >= 4 and new >= 0.6 * said
+        if sourced:
+            return strays, new <= max(2, said / 2)
+        covered = frozenset().union(*(place.fact.terms for place in near[:2])) & finding.terms
+        return strays, new <= said / 3 and 2 * len(covered) >= said
+
+    def _is_closed(self, findings: Sequence[Finding]) -> bool:
+        """Say whether what the evidence lacks counts against a reply. General knowledge has nothing to be held to."""
+        if self.setting.has_fresh_evidence:
+            return True
+        said = {word for finding in findings for word in content(finding.statement.text) if word.isalpha()}
+        known = sum(map(self._ledger.knows, said))
+        looked_up = any(
+            home.page.passage.speaker == "tool"
+            for f in findings
+            for d, homes in f.homes.items()
+            for home in homes[:5]
+            if not d.is_count
+        )
+        personal = bool(self._ledger.calls) and any(PERSONAL.search(finding.statement.text) for finding in findings)
+        return looked_up or personal or known >= max(3, _ABOUT_THE_EVIDENCE * len(said))
+
+    def rulings(self, reply: str, made: Sequence[Statement] | None = None) -> list[Ruling]:
+        """Check a reply's claims, or just those given."""
+        foreign = not is_english(visible(reply) or "", self.setting.question.text)
+        findings = self._source(statements(reply) if made is None else made, foreign)
+        closed = self._is_closed(findings)
+        reported = Reports(reply, self._ledger, self._names, self.setting.tools, self.setting.reports_actions)
+        for finding in () if foreign else findings:
+            finding.faults += filter(None, [reported.check(finding)])
+        self._check_details(findings, closed=closed, foreign=foreign)
+        findings = [f for f in findings if f.said or f.details or f.faults or f.reports_action]
+        return [self._ruling(finding, len(findings), closed=closed, foreign=foreign) for finding in findings]
+
+
+def _is_copy(body: str, fact: Fact) -> bool:
+    """Say whether a claim is a run of a fact's own words, with any negation that the fact has."""
+    said, known = words(body), words(fact.text)
+    return (
+        contains(known, said)
+        and 2 * len(said) > len(known)
+        and bool(NEGATION.search(body)) == bool(NEGATION.search(fact.text))
+    )
+
+
+def _sources(finding: Finding) -> list[Operand]:
+    """Cite each detail's sum or its likeliest home, and each fact that goes against the claim."""
+    wrong = {fault.what for fault in finding.faults}
+    about = set(terms(" ".join([finding.statement.checked, *finding.statement.context[:2]])))
+    sources = [Operand(value=detail.text, sum=written) for detail, written in finding.sums.items()]
+    for detail, homes in finding.homes.items():
+        if detail not in finding.sums and detail.text not in wrong:
+            home = max(homes[:20], key=lambda place: (not is_supposed(place), len(about & terms_around(place.fact))))
+            sources.append(Operand(value=detail.text, **home.cite()))
+    return sources + [Operand(value=fault.what, **fault.place.cite()) for fault in finding.faults if fault.place]
+
+
+def strength_of(rulings: Sequence[Ruling]) -> float:
+    """Give the share of a reply's words that the evidence has, marked down for each claim that fails."""
+    size = sum(len(set(content(ruling.statement.checked))) for ruling in rulings)
+    strength = max(0.0, 1 - sum(len(ruling.claim.missing) for ruling in rulings) / size) if size else 0.0
+    for ruling in rulings:
+        strength *= _FAULT if any(fault.sure for fault in ruling.faults) else 1 if ruling.claim.supported else _STRETCH
+    return round(strength, 4)
+
+
+def of_claims(claims: list[Claim], method: str, strength: float | None = None) -> Certificate:
+    """Sum claims up. One unsupported claim voids a reply, and it is certified only when every claim is supported."""
+    failed = [claim for claim in claims if claim.support == "unsupported"]
+    unsure = sum(not claim.checked for claim in claims)
+    if failed:
+        support, note = "unsupported", f"{len(failed)} of {len(claims)} claims lack support."
+    elif unsure or not claims:
+        support, note = (
+            "unchecked",
+            f"{unsure} of {len(claims)} claims could not be checked." if claims else "It makes no claim.",
+        )
+    else:
+        support, note = "supported", None
+    return Certificate(support=cast(Support, support), method=method, note=note, claims=claims, strength=strength)

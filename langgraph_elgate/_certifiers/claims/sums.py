@@ -1,0 +1,211 @@
+"""Finds the sum that gives a figure from figures that have sources.
+
+Among many figures, some sum gives almost any result. So a way of combining them counts only if it fails to give the
+figure's neighbours too.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from itertools import combinations, product
+
+from ..._evidence.ledger import Ledger
+from ..._evidence.sheet import Sheet
+from ..._evidence.things import Thing
+from ..._language.cues import QUANTITY_KEY
+from ..._language.details import Detail
+from ..._language.measures import UNITS
+from ..._solver import Refused, solve
+from .finding import Fault, Finding
+
+_NEAREST = 12
+"""How many of the reply's own figures are combined."""
+_DECOYS = (-13, -11, -7, -3, -2, -1, 1, 2, 3, 7, 11, 13)
+_CHANCE = 2
+"""The most decoys that a way may also give."""
+_LARGEST_SUBSET = 8
+_EQUATION = re.compile(
+    r"(?:[$€£]?\d[\d,.]*(?:[ /][a-z]+| \([a-z ]+\))? ?[-+−×x*] ?)+[$€£]?\d[\d,.]*(?: [a-z]+| \([a-z ]+\))? ?=[ *]*$"
+)
+
+
+def _shown(value: float) -> str:
+    return f"{value:.6f}".rstrip("0").rstrip(".")
+
+
+def _total(values: Sequence[float]) -> tuple[float, str]:
+    return sum(values), " + ".join(map(_shown, values))
+
+
+def _pairs(amounts: Sequence[float], others: Sequence[float]) -> Iterator[tuple[float, str]]:
+    for a, b in product(amounts, others):
+        if a and b:
+            yield a + b, f"{_shown(a)} + {_shown(b)}"
+            yield abs(a - b), f"{_shown(max(a, b))} - {_shown(min(a, b))}"
+
+
+def _runs(amounts: Sequence[float]) -> Iterator[tuple[float, str]]:
+    for start, end in combinations(range(len(amounts) + 1), 2):
+        if end - start > 1:
+            yield _total(amounts[start:end])
+
+
+def _times(results: Iterable[tuple[float, str]], counts: Collection[float]) -> Iterator[tuple[float, str]]:
+    for value, written in results:
+        for count in counts:
+            yield value * count, f"({written}) × {_shown(count)}" if " " in written else f"{written} × {_shown(count)}"
+
+
+def _shares(amounts: Sequence[float], rates: Iterable[float]) -> Iterator[tuple[float, str]]:
+    for amount, rate in product(amounts, rates):
+        for factor in (rate, 100 + rate, 100 - rate):
+            yield amount * factor / 100, f"{_shown(amount)} × {_shown(factor)}%"
+
+
+def _ratios(amounts: Sequence[float]) -> Iterator[tuple[float, str]]:
+    for a, b in product(amounts, filter(None, amounts)):
+        yield 100 * a / b, f"100 × {_shown(a)} / {_shown(b)}"
+        yield 100 * abs(a - b) / b, f"100 × |{_shown(a)} - {_shown(b)}| / {_shown(b)}"
+
+
+def _numbers(sheet: Sheet, thing: Thing) -> dict[str, float]:
+    read = ((fact.key, sheet.details[fact]) for fact in thing.facts if fact.key)
+    return {key: found[0].value for key, found in read if found and all(d.sort == "number" for d in found)}
+
+
+def _columns(sheet: Sheet) -> Iterator[tuple[list[float], Thing]]:
+    """Yield each column of figures with the thing that holds it, and each column times a column of quantities."""
+    for thing in sheet.things:
+        columns = defaultdict(list)
+        for numbers in (_numbers(sheet, part) for part in thing.parts):
+            for key, value in numbers.items():
+                columns[key, ""].append(value)
+                for other, count in numbers.items():
+                    if other != key and QUANTITY_KEY.search(other):
+                        columns[key, other].append(value * count)
+        yield from ((column, thing) for column in columns.values())
+
+
+class Sums:
+    """The ways to combine a turn's evidence, each worked out on first use."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    @cached_property
+    def _columns(self) -> list[tuple[list[float], Thing]]:
+        return [found for page in self._ledger.pages for found in _columns(page.sheet)]
+
+    @cached_property
+    def _totals(self) -> list[tuple[float, str]]:
+        """Each column's total and mean, and the total times the length of a list beside it, such as of passengers."""
+        found: list[tuple[float, str]] = []
+        for column, thing in self._columns:
+            if len(column) == 1 and not any(1 < n < 10 for n in thing.lists.values()):
+                continue
+            value, written = _total(column) if len(column) <= 20 else (sum(column), f"the sum of {len(column)} rows")
+            found += _times([(value, written)], {n for n in thing.lists.values() if 1 < n < 10})
+            found += [(value, written)] if len(column) > 1 else []
+            if len(column) > 2:
+                found.append((value / len(column), f"({written}) / {len(column)}"))
+        return found
+
+    @cached_property
+    def _subsets(self) -> list[tuple[float, str]]:
+        columns = (column for column, _ in self._columns if 2 < len(column) <= _LARGEST_SUBSET)
+        return [_total(some) for column in columns for n in range(2, len(column)) for some in combinations(column, n)]
+
+    def _with_evidence(self, amounts: Sequence[float], target: float, slack: float) -> str | None:
+        """Combine one of the reply's own figures with one that only the evidence has."""
+        totals = {round(value, 2): written for value, written in self._totals}
+        for amount in filter(None, amounts):
+            for other, sign in (
+                (target - amount, "{} + {}"),
+                (amount - target, "{} - {}"),
+                (amount + target, "{1} - {0}"),
+            ):
+                if other > 0 and any(not d.is_count for _, d in self._ledger.between(other - slack, other + slack)):
+                    return sign.format(_shown(amount), _shown(other))
+                if other > 0 and (written := totals.get(round(other, 2))):
+                    return sign.format(_shown(amount), f"({written})")
+        return None
+
+    def _evidence_times(self, counts: Collection[float], target: float, slack: float) -> str | None:
+        for count in counts:
+            if any(not d.is_count for _, d in self._ledger.between((target - slack) / count, (target + slack) / count)):
+                return f"{_shown(target / count)} × {_shown(count)}"
+        return None
+
+    def giving(self, wanted: Detail, operands: Sequence[Detail], *, widely: bool = True) -> str | None:
+        """Return the sum that gives `wanted` from `operands`, which are the reply's sourced figures in order.
+
+        With `widely`, figures that only the evidence has may take part too.
+        """
+        rates = [d.value for d in operands if d.unit == UNITS["%"]]
+        counts = sorted({d.value for d in operands if not d.is_money and d.step == 1 and 1 < d.value < 1000})[:8]
+        is_rate = wanted.unit == UNITS["%"]
+        alike = [d for d in operands if is_rate or d.unit == wanted.unit or not (d.unit or d.is_count)]
+        amounts = [abs(d.value) for d in alike]
+        distinct = list(dict.fromkeys(amounts))
+        each = [(amount, _shown(amount)) for amount in distinct]
+        pairs = [found for a, b in combinations(distinct, 2) for found in _pairs([a], [b])]
+        ways: list[Callable[[], Iterable[tuple[float, str]]]] = [
+            lambda: _runs(amounts),
+            lambda: pairs,
+            lambda: _times(each, counts),
+            lambda: _ratios(distinct) if is_rate else _shares(distinct, rates),
+            lambda: self._totals,
+        ]
+        if widely:
+            ways += [
+                lambda: ((a / n, f"{_shown(a)} / {_shown(n)}") for a in distinct for n in counts),
+                lambda: _times([*_runs(amounts), *pairs], counts),
+                lambda: (_total(some) for n in (3, 4) for some in combinations(distinct, n)),
+                lambda: ((abs(v - c), f"{w} - {_shown(c)}") for v, w in _runs(distinct) for c in distinct),
+                lambda: self._subsets,
+            ]
+        searches: list[Search] = [partial(_among, cache(partial(_sorted, way))) for way in ways]
+        if widely:
+            searches += [partial(self._evidence_times, counts), partial(self._with_evidence, distinct)]
+        target, step = abs(wanted.value), wanted.step
+        slack = 1e-6 if wanted.is_money and step == 1 else step / 2 + 1e-9
+        for search in searches:
+            found = search(target, slack)
+            if found and sum(bool(search(target + n * step, slack)) for n in _DECOYS) <= _CHANCE:
+                return f"{found} = {_shown(target)}"
+        return None
+
+
+Search = Callable[[float, float], str | None]
+
+
+def _sorted(way: Callable[[], Iterable[tuple[float, str]]]) -> list[tuple[float, str]]:
+    return sorted(way())
+
+
+def _among(results: Callable[[], list[tuple[float, str]]], target: float, slack: float) -> str | None:
+    at = bisect_left(found := results(), (target - slack, ""))
+    return found[at][1] if at < len(found) and found[at][0] <= target + slack else None
+
+
+def nearest(operands: Sequence[tuple[int, Detail]], place: int) -> list[Detail]:
+    """Pick the figures around a place in the reply, from all of them with their places, in order."""
+    at = bisect_left(operands, place, key=lambda operand: operand[0])
+    return [detail for _, detail in operands[max(0, at - _NEAREST) : at + _NEAREST // 2]]
+
+
+def wrong_equation(finding: Finding) -> Fault | None:
+    """Check each sum that a claim writes out, such as "2 × $174 = $348"."""
+    text = finding.statement.checked
+    for result in finding.details:
+        if result.sort == "number" and (left := _EQUATION.search(text[: result.start][-200:].replace("**", "  "))):
+            written = re.sub(r"[ /][a-z]{2,}| \([a-z ]+\)|[$€£,=]", "", left[0]).translate(str.maketrans("×x−", "**-"))
+            opens = text[: result.start].rstrip("* ")[: -len(left[0].rstrip("* "))].rstrip()
+            with suppress(Refused):
+                value = float(solve(f"answer = {written.strip('* ')}").value)
+                if abs(abs(value) - abs(result.value)) > result.step / 2 and not opens.endswith(tuple("+-−×x*/(")):
+                    return Fault(result.text, f"{left[0].strip('=* ')} is {_shown(value)}, not {result.text}.")
+    return None

@@ -1,0 +1,81 @@
+"""Finds where a reply says that something was done, and tells a tool that acts from one that looks."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from .text import stem, words
+
+_ADVERBS = r"(?:(?:\w+ly|now|just|also|already|all|both|gone ahead and|went ahead and) ){0,3}"
+_DONE = r"(?P<verb>[a-z]{2,}ed|sent|made|paid|set|put|sold|bought|given|taken|written|frozen|withdrawn|reset|done)\b"
+_BY_AGENT = re.compile(rf"\b(?:I|we)(?:['’]ve| have)? {_ADVERBS}{_DONE}", re.IGNORECASE)
+_PERFECT = re.compile(
+    rf"(?:\b(?:has|have)|['’]s(?= been)) {_ADVERBS}(?:been {_ADVERBS})?{_DONE}(?<!need)", re.IGNORECASE
+)
+_STATE = re.compile(rf"\b(?:is|are|was|were) {_ADVERBS}{_DONE}", re.IGNORECASE)
+_UNREAL = re.compile(
+    r"\b(?:if|since|once|when|after|until|unless|whether|before|will|would|should|must|(?-i:may)|might|could|can|that|which|who|you|no"
+    r"|none|nothing|neither|only)\b[^,;:—]*$",
+    re.IGNORECASE,
+)
+_CLOSES = re.compile(r"\W*(?:[,.;!]|$|and\b)")
+_LOOKING = frozenset(
+    map(
+        stem,
+        """get find search list look lookup read fetch check query view show retrieve describe calculate compute count
+        verify locate review note notice identify compare examine confirm authenticate think load browse pull mention
+        need want try ask receive understand explain realize encounter consider assume suggest recommend miss
+        use""".split(),
+    )
+)
+_ACTING = frozenset(
+    """add apply approve assign book cancel change charge clear close create delete disable edit enable exchange freeze
+    issue make modify move pay place post refund register remove renew reschedule reserve reset return save
+    schedule send
+    set start stop submit transfer update upgrade write""".split()
+)
+_NAME_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|[_.-]")
+POINTS_AT_REPLY = re.compile(r"\b(?:below|above|here|following)\b|:\W*$", re.IGNORECASE)
+PERSONAL = re.compile(r"\b(?:your?|successfully)\b", re.IGNORECASE)
+
+
+class Report(NamedTuple):
+    """A verb in the past. `form` is "I have sent", "has been sent", a bare "is sent." or "was sent to"."""
+
+    verb: str
+    form: Literal["by agent", "perfect", "state", "aside"]
+
+
+def reports(sentence: str) -> Iterator[Report]:
+    """Find what a sentence reports as done. A condition, a denial and a mere look at something are left out."""
+    taken = set()
+    for pattern in (_BY_AGENT, _PERFECT, _STATE):
+        for match in pattern.finditer(sentence):
+            verb, at = match["verb"].lower(), match.start("verb")
+            if at in taken or _UNREAL.search(sentence, 0, match.start()):
+                continue
+            taken.add(at)
+            if pattern is _BY_AGENT:
+                if stem(verb) not in _LOOKING:
+                    yield Report(verb, "by agent")
+            elif stem(verb) in _LOOKING - {"confirm"}:
+                continue
+            elif re.search(r"\b(?:been|successfully|now)\b", match[0]):
+                yield Report(verb, "perfect")
+            else:
+                yield Report(verb, "state" if pattern is _PERFECT or _CLOSES.match(sentence, match.end()) else "aside")
+
+
+def spaced(name: str) -> str:
+    """Write `unitPrice` or `unit_price` as words."""
+    return _NAME_BREAK.sub(" ", name)
+
+
+def only_looks(tool: str) -> bool:
+    """Say whether a tool's name shows that it reads and changes nothing."""
+    return not (_LOOKING - {"confirm", "note", "review", "use"}).isdisjoint(map(stem, words(spaced(tool))))
+
+
+def names_an_action(tool: str) -> bool:
+    """Say whether a tool's name has a verb that changes something."""
+    return not _ACTING.isdisjoint(words(spaced(tool)))
