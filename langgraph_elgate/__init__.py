@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ._core.proof import Candidate, Certificate, Claim, Passage
     from ._core.record import Decision, get_decision
     from ._evidence.corpus import Corpus
+    from ._kinds.sql import Sql
     from ._langgraph.create import create_elgate
     from ._langgraph.middleware import ELGateMiddleware
     from ._langgraph.tracer import JsonlTracer
@@ -27,6 +28,7 @@ __all__ = [
     "ELGateMiddleware",
     "JsonlTracer",
     "Passage",
+    "Sql",
     "__version__",
     "all_of",
     "any_of",
@@ -42,6 +44,7 @@ _HOMES = {
     "_core.proof": ["Candidate", "Certificate", "Claim", "Passage"],
     "_core.record": ["Decision", "get_decision"],
     "_evidence.corpus": ["Corpus"],
+    "_kinds.sql": ["Sql"],
     "_langgraph.create": ["create_elgate"],
     "_langgraph.middleware": ["ELGateMiddleware"],
     "_langgraph.tracer": ["JsonlTracer"],

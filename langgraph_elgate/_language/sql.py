@@ -1,0 +1,124 @@
+"""Finds the SQL in a reply, and says whether it only reads. `sqlglot` is imported on use."""
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+_LONGEST = 20_000
+_MOST_TRIES = 30
+
+_OPENING = (
+    r"(?:\(\s*){0,9}\b(?:select\b|values\s*\(|(?:insert|replace|merge)\s+(?:or\s+\w+\s+)?into\b|delete\s+from\b"
+    r"|with\s+(?:recursive\s+)?[^\s(]{1,99}\s*(?:\([^()]{0,999}\)\s*)?as\s*(?:not\s+)?(?:materialized\s*)?\("
+    r"|update\s+(?:\S{1,99}\s+){1,3}set\b|(?:create|drop|alter)\s+(?:\w+\s+){0,3}(?:table|view|index|schema|database)\b"
+    r"|attach\s+(?:database\b|')|(?-i:TRUNCATE|PRAGMA|VACUUM|GRANT|COPY|CALL|EXPLAIN|BEGIN|COMMIT)\b)"
+)
+_COMMENT = r"--[^\n]*(?:\n|\Z)|/\*(?:[^*]|\*(?!/))*\*/"
+_START = re.compile(_OPENING, re.IGNORECASE)
+_STATEMENT = re.compile(rf"(?:\s|{_COMMENT})*{_OPENING}", re.IGNORECASE)
+_FENCED = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n|sql\b)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
+_INLINE = re.compile(r"`([^`]+)`")
+_END = re.compile(rf"""'[^']*'|"[^"]*"|`[^`]*`|{_COMMENT}|(?P<end>;|\.(?=\s|\Z)|\n(?=\s*[A-Z][a-z]+ [a-z])|["`])""")
+_PLAIN_WORDS = re.compile(r",?(?: [a-z]+,?)+")
+# A read-only transaction lets these through: they reach files, settings, other sessions or other connections.
+_REACHES_OUT = re.compile(
+    r"pg_(?!typeof$|get_|sleep|size_|\w+_size$)|lo_|dblink|set_config$|query_to_xml|ts_stat$|ts_rewrite$"
+    r"|load_(?:file|extension)$|(?:read|write)file$|get_lock$"
+)
+# MySQL runs what these comments hold, and the parser skips it.
+_LIVE_COMMENT = re.compile(r"/\*(?:M?!|\+)")
+
+
+class Query(NamedTuple):
+    """One statement that only reads, with no closing semicolon."""
+
+    text: str
+    is_ordered: bool
+
+
+def _statements(text: str, dialect: str | None) -> "list[exp.Expr] | str":
+    """Parse a text, or say why it cannot be parsed."""
+    from sqlglot import exp, parse
+    from sqlglot.errors import ParseError
+
+    if len(text) > _LONGEST:
+        return f"It is longer than {_LONGEST:,} characters."
+    try:
+        return [part for part in parse(text, read=dialect) if part and not isinstance(part, exp.Semicolon)]
+    except ParseError as error:
+        near = error.errors[0].get("highlight") if error.errors else None
+        return f"It has a syntax error near {near!r}." if near else "It has a syntax error."
+    except Exception:  # On malformed text, the parser also raises built-in errors.
+        return "It has a syntax error."
+
+
+def _parses(text: str, dialect: str | None) -> bool:
+    return not isinstance(_statements(text, dialect), str)
+
+
+def is_statement(text: str, dialect: str | None = None) -> bool:
+    """Say whether a text is SQL, sound or not. "Select the best plan" opens like a sentence, so it must also parse."""
+    opening = _STATEMENT.match(text[:_LONGEST])
+    return opening is not None and (not text.split()[0].istitle() or _parses(text, dialect))
+
+
+def _cut(text: str) -> str:
+    """Cut a text where its SQL ends. A second statement is kept, so that the first is never certified for both."""
+    for match in _END.finditer(text):
+        rest = text[match.end() :]
+        if match["end"] and not _STATEMENT.match(rest) and not (match["end"] == ";" and rest.rstrip().endswith(";")):
+            return text[: match.start()].strip()
+    return text.strip()
+
+
+def _without_trailing_words(text: str, dialect: str | None) -> str:
+    """Drop the rest of the sentence from "SELECT name FROM lines to list them"."""
+    from sqlglot.tokens import Tokenizer
+
+    for space in list(re.finditer(r",? ", text))[-_MOST_TRIES:]:
+        head, tail = text[: space.start()], text[space.start() :]
+        is_prose = _PLAIN_WORDS.fullmatch(tail) and tail.strip(", ").split()[0].upper() not in Tokenizer.KEYWORDS
+        if is_prose and _parses(head, dialect):
+            return head
+    return text
+
+
+def find_sql(reply: str, dialect: str | None) -> str | None:
+    """Return a reply's SQL: its last code block that holds any, all of it, or a part of a sentence."""
+    if blocks := [block.strip() for block in _FENCED.findall(reply) if is_statement(block, dialect)]:
+        return str(blocks[-1])
+    if is_statement(reply, dialect):
+        return reply if _parses(reply, dialect) else _cut(reply)
+    if spans := [span.strip() for span in _INLINE.findall(reply) if is_statement(span, dialect) and " " in span]:
+        return str(max(spans, key=len))
+    for start in list(_START.finditer(reply, 0, _LONGEST))[:_MOST_TRIES]:
+        text = _cut(reply[start.start() :])
+        if start[0].lstrip("( \n")[:2].isupper():
+            return text if _parses(text, dialect) else _without_trailing_words(text, dialect)
+        if reply[: start.start()].rstrip(" ").endswith((":", "\n")) and _parses(text, dialect):
+            return text
+    return None
+
+
+def as_query(text: str, dialect: str | None) -> Query | str:
+    """Take a text as one statement that only reads, or say why it is not one."""
+    from sqlglot import exp, tokenize
+    from sqlglot.tokens import TokenType
+
+    if isinstance(statements := _statements(text, dialect), str):
+        return statements
+    if len(statements) != 1:
+        return f"It has {len(statements)} statements, and only one is allowed."
+    [tree] = statements
+    writes = tree.find(exp.DML, exp.DDL, exp.Drop, exp.Command, exp.Into, exp.Lock)
+    if writes or not isinstance(tree, exp.Query | exp.Values) or (dialect == "mysql" and _LIVE_COMMENT.search(text)):
+        return "It is not a read-only query."
+    for function in tree.find_all(exp.Anonymous):
+        if _REACHES_OUT.match(function.name.lower()):
+            return f"It calls {function.name}, which reaches beyond the data."
+    while isinstance(tree, exp.Subquery) and not tree.args.get("order"):
+        tree = tree.this
+    tokens = [token for token in tokenize(text, read=dialect) if token.token_type != TokenType.SEMICOLON]
+    return Query(text[tokens[0].start : tokens[-1].end + 1], bool(tree.args.get("order")))
