@@ -121,6 +121,7 @@ def evaluate(
     repair: o.Repair = None,
     certifier: o.Certifier = None,
     kind: o.Kind = None,
+    database: o.Database = None,
     config: o.Config = None,
     gold: o.Gold = None,
     n: Annotated[
@@ -145,7 +146,14 @@ def evaluate(
 
     rows = labelled_rows(pool, gold)
     settings = o.settings(
-        evidence=evidence, judge=judge, repair=repair, certifier=certifier, kind=kind, config=config, cache=cache
+        evidence=evidence,
+        judge=judge,
+        repair=repair,
+        certifier=certifier,
+        kind=kind,
+        database=database,
+        config=config,
+        cache=cache,
     )
     steps = ChannelOptions(scoring.step_model(step_model), high_score, contradicted) if channels else None
     trials = each_row(lambda row: run_trial(row, settings, n, shuffles, steps), rows, settings, concurrency)

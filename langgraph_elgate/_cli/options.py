@@ -36,6 +36,7 @@ StepModel = Annotated[str | None, typer.Option(help="An entailment model on Hugg
 Config = Annotated[Path | None, typer.Option(help="A file that `elgate calibrate` wrote. Other options win over it.")]
 Policy = Annotated[Policies | None, typer.Option(help="Our certificates, or the paper's.", show_default="default")]
 Kind = Annotated[Kinds | None, typer.Option(help="The kind of answer.", show_default="read from the replies")]
+Database = Annotated[str | None, typer.Option(help="A database URL or SQLite file, on which the replies run as SQL.")]
 Samples = Annotated[int | None, typer.Option("-n", "--n", min=1, help="The most samples to draw.", show_default="5")]
 Gold = Annotated[Path | None, typer.Option(help="Questions with their answers, as JSON Lines or CSV.")]
 Concurrency = Annotated[int, typer.Option(min=1, max=1024, help="The most model calls at once.")]
@@ -67,10 +68,15 @@ def given(**options: object) -> dict[str, Any]:
     return chosen
 
 
-def settings(*, cache: bool = False, **options: Any) -> "Settings":
+def settings(*, cache: bool = False, database: str | None = None, **options: Any) -> "Settings":
     from .._evaluation.cache import Cache, cached
+    from .._kinds.sql import sql_at
     from .._pipeline.settings import Settings
 
+    if database and options.get("kind"):
+        raise ValueError("--database reads the replies as SQL, so it cannot go with --kind.")
+    if database:
+        options["kind"] = sql_at(database)
     made = Settings.of({"step_timeout": None, **given(**options)})
     for role in ("judge", "repair"):
         if cache and options.get(role):
@@ -82,6 +88,12 @@ def code_file(name: str | None) -> Path | None:
     """Return the file in `FILE.py:function`."""
     path = (name or "").rpartition(":")[0]
     return Path(path) if path.endswith(".py") else None
+
+
+def database_file(database: str | None) -> Path | None:
+    """Return the SQLite file that `--database` names."""
+    path = (database or "").removeprefix("sqlite:///")
+    return Path(path) if path and "://" not in path else None
 
 
 def _reads(source: Path, file: Path) -> bool:

@@ -17,6 +17,7 @@ def replay(
     judge: o.Judge = None,
     certifier: o.Certifier = None,
     evidence: o.Evidence = None,
+    database: o.Database = None,
     config: o.Config = None,
     gold: o.Gold = None,
     concurrency: o.Concurrency = 8,
@@ -31,7 +32,13 @@ def replay(
     from .._evaluation.scoring import Choice, is_right
 
     settings = o.settings(
-        policy=policy, judge=judge, certifier=certifier, evidence=evidence, config=config, cache=cache
+        policy=policy,
+        judge=judge,
+        certifier=certifier,
+        evidence=evidence,
+        database=database,
+        config=config,
+        cache=cache,
     )
     rows = with_gold(read_pool(log), gold)
     counts: Counter[str] = Counter()

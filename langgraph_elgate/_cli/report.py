@@ -16,6 +16,7 @@ def report(
     gold: o.Gold = None,
     evidence: o.Evidence = None,
     certifier: o.Certifier = None,
+    database: o.Database = None,
     config: o.Config = None,
 ) -> None:
     """Draw decisions or a trace as one page. A pool is decided first, with the options given."""
@@ -25,9 +26,10 @@ def report(
     from .._evaluation.report import render
 
     o.keep_inputs(output, file, gold, evidence, config, o.code_file(certifier))
-    settings = o.settings(evidence=evidence, certifier=certifier, config=config)
+    settings = o.settings(evidence=evidence, certifier=certifier, database=database, config=config)
     with warnings.catch_warnings(record=True) as caught:
         rows = list(with_gold(read_pool(file), gold))
+    o.keep_inputs(output, o.database_file(database))
     notes = [str(warning.message).replace(str(file), file.name) for warning in caught]
     for note in notes:
         say(note)

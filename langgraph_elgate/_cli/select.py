@@ -36,6 +36,7 @@ def select(
     repair: o.Repair = None,
     certifier: o.Certifier = None,
     kind: o.Kind = None,
+    database: o.Database = None,
     config: o.Config = None,
     only: Annotated[Only | None, typer.Option(help="Write certified replies as chats, for fine-tuning.")] = None,
     concurrency: o.Concurrency = 8,
@@ -44,7 +45,14 @@ def select(
     from .._evaluation.pool import read_pool
 
     settings = o.settings(
-        evidence=evidence, policy=policy, judge=judge, repair=repair, certifier=certifier, kind=kind, config=config
+        evidence=evidence,
+        policy=policy,
+        judge=judge,
+        repair=repair,
+        certifier=certifier,
+        kind=kind,
+        database=database,
+        config=config,
     )
     dropped: Counter[str] = Counter()
     count = 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from .._certifiers.protocol import Inquiry, Rule
@@ -21,6 +22,11 @@ if TYPE_CHECKING:
 _Result = Rows | Failed | Unavailable
 
 
+def _require_extra() -> None:
+    if not (find_spec("sqlalchemy") and find_spec("sqlglot")):
+        raise ImportError("Sql needs SQLAlchemy and sqlglot: install langgraph-elgate's `sql` extra")
+
+
 class Sql(Kind):
     """Makes queries vote by what they return from the database at `url`, a SQLAlchemy URL.
 
@@ -37,8 +43,7 @@ class Sql(Kind):
     def __init__(
         self, url: "str | URL", *, timeout: float = 5, max_rows: int = 10_000, trust_role: bool = False
     ) -> None:
-        if not (find_spec("sqlalchemy") and find_spec("sqlglot")):
-            raise ImportError("Sql needs SQLAlchemy and sqlglot: install langgraph-elgate's `sql` extra")
+        _require_extra()
         if not (isinstance(timeout, int | float) and 0 < timeout < 1e6):
             raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
         if not (isinstance(max_rows, int) and max_rows >= 1):
@@ -97,3 +102,12 @@ class Sql(Kind):
             return None
         shown = {"Query": clip(consensus.answer or ""), "Problem": clip(consensus.proof.note or "It was refused.")}
         return Repair("query", {"Database": self._database.backend, **shown})
+
+
+def sql_at(place: str | Path) -> Sql:
+    """Make the kind for a database's URL, or for the path of a SQLite file."""
+    _require_extra()
+    from sqlalchemy import URL
+
+    is_url = isinstance(place, str) and ":/" in place and not Path(place).is_absolute()
+    return Sql(str(place) if is_url else URL.create("sqlite", database=str(place)))
