@@ -201,7 +201,9 @@ class Database:
         digest = _table(rows, query.is_ordered)
         if len(rows) > self.max_rows:
             # The database counts the rest, which tells a long result from one that never ends.
-            [[count]] = self._fetch(connection, f"SELECT count(*) FROM ({query.text}) counted", deadline)
+            names = ", ".join(f"c{place}" for place in range(len(rows[0])))  # MySQL refuses a name that repeats.
+            counting = f"WITH elgate_rows({names}) AS ({query.text}) SELECT count(*) FROM elgate_rows"
+            [[count]] = self._fetch(connection, counting, deadline)
             digest = _digest([digest, count])
         return Rows(len(rows), digest)
 
