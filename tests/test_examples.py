@@ -14,14 +14,18 @@ EXAMPLES = {
     "tool_agent": ("Calder Transit", "in tool:look_up"),
     "swap_judges": ("Calder Transit", "judge shortest, called 0 times"),
     "ask_a_person": ("Canberra", "a person chose Canberra"),
-    "sql_certifier": ("", "SELECT max(stops) FROM lines  [override, supported]"),
+    "sql_agent": ("31", "Running: SELECT max(stops) FROM lines\n31"),
     "schema_certifier": ("", '{"operator": "Calder Transit", "stops": 31}  [override, supported]'),
+    "invoice": ("", "total: 4 of 5 votes"),
+    "refund_agent": ("I cannot refund it.", "refund(order="),
     "support_bot": ("Unused passes can be returned within 30 days.", "[kept, supported]"),
     "finance_agent": ("-22.21%", "-22.22%  [repair, supported]"),
 }
 
 
 def model_that_says(reply):
+    queries = iter(["SELECT max(stations) FROM lines"])
+
     def script(request):
         if request["messages"][0]["content"].startswith("Set up the arithmetic"):
             return "answer = (44.1 - 56.7) / 56.7 * 100"
@@ -29,6 +33,8 @@ def model_that_says(reply):
             return reply
         tool = request["tools"][0]["function"]
         arguments = dict.fromkeys(tool["parameters"]["properties"], request["messages"][-1]["content"])
+        if tool["name"] == "run_query":
+            arguments = {"query": next(queries, "SELECT max(stops) FROM lines")}
         return f"{CALL}{tool['name']} {json.dumps(arguments)}"
 
     return script

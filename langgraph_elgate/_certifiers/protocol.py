@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from .._core.case import Case
 from .._core.jobs import Job, Stage, T
 from .._core.policy import Policy
-from .._core.proof import Candidate, Certificate
+from .._core.proof import Candidate, Certificate, ToolCalls
 from .._core.record import Decision
 from .._evidence.search import Page
 from .._language.question import Question
@@ -39,6 +39,16 @@ class Traits(Protocol):
     is_quoted: bool
 
 
+class Form(Protocol):
+    """The structured response that an agent expects."""
+
+    @property
+    def schema(self) -> Json: ...
+
+    def accepts(self, text: str, replies: Sequence[Reply | None]) -> bool:
+        """Say whether the agent could parse this JSON in place of its samples'."""
+
+
 class Inquiry(Protocol):
     """A turn, as kinds and certifiers see it. The pipeline's `Turn` documents each member."""
 
@@ -47,6 +57,7 @@ class Inquiry(Protocol):
     heard: list[Page]
     messages: Sequence[Message]
     tools: Sequence[Json]
+    form: Form | None
     replies: list[Reply | None]
     ballot: Ballot
     memo: dict[Hashable, Any]
@@ -71,6 +82,8 @@ class Inquiry(Protocol):
     def may_withhold(self) -> bool: ...
     @property
     def step_threshold(self) -> float: ...
+    def is_gated(self, calls: ToolCalls) -> bool: ...
+    def reader_of(self, tool: str) -> object: ...
     def fail(self, stage: str, error: BaseException | str) -> None: ...
     def run(self, jobs: list[Job]) -> Stage[list[Any]]: ...
     def ask(

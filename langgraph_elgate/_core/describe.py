@@ -1,9 +1,10 @@
 """The parts of a decision as text for a person."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 
-from .proof import Candidate, Certificate, Citation, Claim
+from .proof import Candidate, Certificate, Citation, Claim, ToolCalls
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -23,6 +24,15 @@ def label(candidate: Candidate) -> str:
         return f"sample {candidate.samples[0]}" if candidate.samples else "the rewrite"
     unit = candidate.unit or ""
     return shorten(candidate.answer + (unit if unit == "%" else f" {unit}"))
+
+
+def written_calls(calls: ToolCalls) -> str:
+    """Write tool calls as a program would."""
+    arguments = (
+        [f"{name}={json.dumps(value, ensure_ascii=False, default=str)}" for name, value in c["args"].items()]
+        for c in calls
+    )
+    return "; ".join(f"{call['name']}({', '.join(each)})" for call, each in zip(calls, arguments, strict=True))
 
 
 def place(citation: Citation) -> str:
@@ -50,6 +60,12 @@ def proof_lines(proof: Certificate) -> list[str]:
         verdict = place(claim) if claim.supported else f"{claim.support.upper()}. {why(claim)}"
         lines.append(f'"{shorten(claim.text, 90)}": {"supported" if verdict == "no source" else verdict}')
         lines += [f"    {source.sum}" for source in claim.sources if source.sum]
+    for field in proof.fields:
+        source = field.reason or field.sum or (place(field) if field.source else "voted on")
+        lines.append(
+            f"{field.path} = {shorten(json.dumps(field.value, ensure_ascii=False))} (in {field.votes} of the "
+            f"samples): {source}"
+        )
     for step in proof.steps:
         scores = ", ".join(f"{name} {value:.2f}" for name, value in step.scores.items() if value is not None)
         lines.append(f'"{shorten(step.text, 90)}": {scores or "not scored"}')

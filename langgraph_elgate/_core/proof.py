@@ -1,6 +1,6 @@
 """The parts of a decision: evidence, samples, candidates and their certificates."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -70,6 +70,17 @@ class Claim(Citation):
         return "supported" if self.supported else "unsupported" if self.checked else "unchecked"
 
 
+class Value(Citation):
+    """One argument of a call or field of a record, and its source. `votes` counts the samples that give the same."""
+
+    path: str
+    value: Any = None
+    votes: int = 0
+    support: Support = "unchecked"
+    sum: str | None = None
+    reason: str | None = None
+
+
 class Step(BaseModel):
     """One step of a reply. Its other fields are the scores that a certifier gave it, from 0 to 1, or `None`."""
 
@@ -92,13 +103,19 @@ class Certificate(Citation):
     operands: list[Operand] = []
     claims: list[Claim] = []
     steps: list[Step] = []
+    fields: list[Value] = []
     strength: float | None = None
+
+
+ToolCalls = list[dict[str, Any]]
+"""Each call's `name` and `args`."""
 
 
 class Sample(BaseModel):
     """One reply. `note` says why it had no vote."""
 
     text: str | None = None
+    tool_calls: ToolCalls = []
     answer: str | None = None
     note: str | None = None
 
@@ -107,6 +124,7 @@ class Derivation(BaseModel):
     """What a repair call wrote. `note` says why it did not count."""
 
     text: str | None = None
+    tool_calls: ToolCalls = []
     answer: str | None = None
     note: str | None = None
 
@@ -117,6 +135,7 @@ class Candidate(BaseModel):
     answer: str | None = None
     unit: str | None = None
     text: str | None = None
+    tool_calls: ToolCalls = []
     votes: int = 0
     samples: list[int] = []
     derivations: list[int] = []

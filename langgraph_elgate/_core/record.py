@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, field_validator
 from .._version import __version__
 from .describe import candidate_lines, label, printable, shorten
 from .policy import PolicyName
-from .proof import Candidate, Certificate, Derivation, Failure, Passage, Sample, Support
+from .proof import Candidate, Certificate, Derivation, Failure, Passage, Sample, Support, ToolCalls
 
 FORMAT = 1
 TRACE_FORMAT = 1
@@ -28,6 +28,7 @@ class Decision(BaseModel):
     answer: str | None = None
     unit: str | None = None
     text: str = ""
+    tool_calls: ToolCalls = []
     winner: int | None = None
     changed: bool = False
     """Whether `text` is something other than the first reply."""
@@ -45,6 +46,8 @@ class Decision(BaseModel):
     derivations: list[Derivation] = []
     passages: list[Passage] = []
     conversation: list[dict[str, Any]] = []
+    tools: list[dict[str, Any]] = []
+    """The schemas of the tools on offer, where calls were decided."""
     judge: str | None = None
     verdict: str | None = None
     n: int | None = None
@@ -105,8 +108,9 @@ def _public_proof(proof: dict[str, Any] | None, private: set[int]) -> dict[str, 
         }
         for claim in proof["claims"]
     ]
+    fields = [public(field) | {"sum": None} for field in proof.get("fields", ())]
     note = {"note": None} if any(operand["passage"] in private for operand in proof["operands"]) else {}
-    return public(proof) | {"claims": claims, "operands": list(map(public, proof["operands"]))} | note
+    return public(proof) | {"claims": claims, "operands": list(map(public, proof["operands"])), "fields": fields} | note
 
 
 def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
@@ -115,13 +119,15 @@ def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
 
     def candidate(whole: dict[str, Any]) -> dict[str, Any]:
         proof = _public_proof(whole["proof"], private)
-        return _without(whole, "text") | {"proof": proof and _without(proof, "claims", "derivation", "steps")}
+        return _without(whole, "text", "tool_calls") | {
+            "proof": proof and _without(proof, "claims", "derivation", "steps", "fields")
+        }
 
     return {
-        **_without(stored, "passages", "conversation", "verdict"),
+        **_without(stored, "passages", "conversation", "tools", "verdict"),
         "proof": _public_proof(stored["proof"], private),
-        "samples": [_without(sample, "text") for sample in stored["samples"]],
-        "derivations": [_without(derivation, "text") for derivation in stored["derivations"]],
+        "samples": [_without(sample, "text", "tool_calls") for sample in stored["samples"]],
+        "derivations": [_without(derivation, "text", "tool_calls") for derivation in stored["derivations"]],
         "candidates": list(map(candidate, stored["candidates"])),
     }
 

@@ -1,5 +1,6 @@
 """The selectors that need nothing but the samples, read off a decision."""
 
+import json
 from collections import Counter
 
 from .._core.record import Decision
@@ -33,6 +34,11 @@ def plain_choices(record: Decision) -> list[Choice]:
     """List the samples as a plain vote takes them: a computed number by its value, and the rest by their text."""
     if _is_computed(record):
         return read_choices(record)
+    if _kind(record).reads_calls:
+        return [
+            Choice(json.dumps(s.tool_calls, sort_keys=True) if s.tool_calls else "none", i)
+            for i, s in enumerate(record.samples)
+        ]
     return [Choice((sample.text or "").rpartition("</think>")[2].strip(), i) for i, sample in enumerate(record.samples)]
 
 
@@ -45,7 +51,7 @@ def majority(choices: list[Choice], record: Decision) -> Choice:
     """Return the commonest choice, or for prose the reply most like the others. Ties go to the earliest."""
     if _kind(record).has_claims:
         return _most_typical(choices)
-    computed = _is_computed(record)
+    computed = _is_computed(record) or _kind(record).reads_calls
     keys = [c.answer if computed else normal(c.answer or "") for c in choices]
     votes = Counter(filter(None, keys))
     return choices[keys.index(votes.most_common(1)[0][0])] if votes else choices[0]

@@ -13,7 +13,10 @@ from .._core.record import DECISION_RUN, TRACE_FORMAT, Decision
 from .._evidence.conversation import question_of
 from .._evidence.passages import as_passages
 from .._kinds import KINDS
+from .._kinds.calls import CALLS
+from .._kinds.sql import Sql, sql_at
 from .._models.calls import Reply, recorded_reply
+from .._models.schemas import as_schemas
 from .._models.transcript import as_messages
 from .._models.types import Json, Message
 from .._pipeline.select import turn_in_hand
@@ -37,6 +40,8 @@ class Row:
     correct: list[bool | None]
     logged: Decision | None = None
     messages: Sequence[Message] = ()
+    tools: Sequence[Json] = ()
+    database: Path | None = None
 
     @property
     def labelled(self) -> bool:
@@ -46,12 +51,25 @@ class Row:
         """Return the row with just these samples, in this order."""
         return replace(self, replies=[self.replies[i] for i in order], correct=[self.correct[i] for i in order])
 
+    def with_database(self, settings: Settings) -> Settings:
+        """Return the settings with the row's database as their kind, unless they name a kind."""
+        if self.database and not settings.kind:
+            return settings.but(kind=sql_at(self.database))
+        if self.logged and self.logged.kind == Sql.name and not settings.kind:
+            raise ValueError(f"Decision {self.id} is about SQL, and its queries must run again: pass --database.")
+        return settings
+
     def prepare(self, settings: Settings) -> Turn:
         """Run the row through `certify`. The settings' evidence replaces its own; a logged turn keeps its kind."""
         documents = self.documents if settings.evidence is None else []
+        settings = self.with_database(settings)
         if self.logged and not settings.kind:
             settings = settings.but(kind=KINDS.get(self.logged.kind or ""))
-        turn = turn_in_hand(settings, self.messages or self.question, self.replies, self.derivations, documents)
+        if self.logged and self.logged.kind == CALLS.name:
+            settings = settings.but(actions=settings.actions or True)
+        turn = turn_in_hand(
+            settings, self.messages or self.question, self.replies, self.derivations, documents, self.tools
+        )
         turn.record.passages = list(documents) if self.logged else []
         return run_stages(turn, through="certify")
 
@@ -67,9 +85,9 @@ def _listed(value: object) -> list[object]:
 
 def _reply(item: object, key: str) -> Reply:
     item = item if isinstance(item, dict) else {"text": item}
-    if "text" not in item:
+    if "text" not in item and "tool_calls" not in item:
         raise ValueError(f"each object in `{key}` needs a `text`")
-    if isinstance(item["text"], dict | list):
+    if isinstance(item.get("text"), dict | list):
         raise ValueError(f"a text in `{key}` must be a string, not a {type(item['text']).__name__}")
     return recorded_reply(item)
 
@@ -119,6 +137,7 @@ def _logged_row(data: Json, name: object) -> Row:
         labels,
         logged,
         as_messages(logged.conversation) if logged.conversation else (),
+        logged.tools,
     )
 
 
@@ -146,7 +165,15 @@ def as_row(data: Json, place: object, *, needs_replies: bool = True) -> Row:
         gold=_gold(data.get("gold", data.get("answer"))),
         correct=list(map(_label, data.get("candidates") or ())),
         messages=messages,
+        tools=as_schemas(_listed(data["tools"])) if data.get("tools") else (),
     )
+
+
+def _database(name: object, pool: Path) -> Path | None:
+    """Find a row's SQLite file. A pool is data, so it cannot name a server."""
+    if not isinstance(name, str | None) or "://" in (name or ""):
+        raise ValueError("`database` must be a SQLite file, relative to the pool; give a URL with --database")
+    return (pool.parent / name).absolute() if name else None
 
 
 def _from_run(run: Json) -> Json | None:
@@ -173,7 +200,7 @@ def read_pool(path: Path) -> Iterator[Row]:
         try:
             if (found := _from_run(data) if "dotted_order" in data else data) is None:
                 continue
-            row = as_row(found, count := count + 1)
+            row = replace(as_row(found, count := count + 1), database=_database(found.get("database"), path))
         except (ValueError, TypeError, AttributeError) as error:
             raise InputError(f"{path}:{line}: {error}.") from None
         yield row

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from .._certifiers.combined import Default
 from .._core.record import Decision
 from .._core.standing import challengers, in_sampling_order
-from .._language.reply import visible
 from .._models.calls import Reply
-from .._pipeline.judge import score
+from .._pipeline.judge import as_judged, score
 from .._pipeline.roles import Helper
 from .._pipeline.settings import Settings
 from .._pipeline.stages import conclude, finish
@@ -78,7 +77,7 @@ def judge_alone(turn: Turn, judge: Helper) -> Choice:
 
 
 def _simulate(turn: Turn, row: Row) -> dict[str, tuple[bool, bool]]:
-    truth = {visible(c.text or "") or "": is_right(Choice.of(c), row) for c in turn.record.candidates if c.samples}
+    truth = {as_judged(c): is_right(Choice.of(c), row) for c in turn.record.candidates if c.samples}
     judges: dict[str, Callable[[str], float]] = {
         "hostile": lambda reply: not truth[reply],
         "random": lambda reply: random.Random(ascii((row.question, reply))).random(),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._core.proof import Passage
-from .._language.cues import ECHO, FREE_TEXT_KEY, NOTHING_FOUND, TOOL_ERROR
+from .._language.cues import ECHO, FREE_TEXT_KEY, MEMORY_TOOL, NOTHING_FOUND, REFUSED, TOOL_ERROR
 from .._language.reply import json_object
 from .._language.reports import names_an_action, only_looks
 from .._language.text import STOPWORDS, sentence_spans, stem, terms, words
@@ -22,17 +22,19 @@ _FIRST_WORD = re.compile(r"\w+|\S")
 _GOES_ON = re.compile(r"\w|\.\d")
 _LONGEST_GUESS = 500
 _BLANK = "·"
-_STRUCTURED_RESPONSE = "Returning structured response: "
+STRUCTURED_RESPONSE = "Returning structured response: "
 """How LangChain hands the model's own structured response back to it."""
 
 
-def _failed(message: Any) -> bool:
+def _failed(message: Any, tool: str) -> bool:
     text = text_of(message)
     if message.status == "error" or TOOL_ERROR.match(text):
         return True
     record = (json_object(text) if len(text) < 2000 or '"error' in text else None) or {}
     refused = any(record.get(key) is False for key in ("ok", "success"))
-    return bool(refused or record.get("error") or record.get("errors") or record.get("status") in ("error", "failed"))
+    # A look-up that finds a declined payment has itself succeeded.
+    failures = ("error", "failed", *(() if only_looks(tool) else REFUSED))
+    return bool(refused or record.get("error") or record.get("errors") or str(record.get("status")).lower() in failures)
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -151,10 +153,10 @@ def tool_uses(messages: Sequence[Any]) -> Iterator[tuple[ToolUse, Any]]:
     asked = last_question(messages) or 0
     for at, message in enumerate(messages):
         calls |= {call["id"]: call for call in getattr(message, "tool_calls", ())}
-        if message.type == "tool" and not text_of(message).startswith(_STRUCTURED_RESPONSE):
+        if message.type == "tool" and not text_of(message).startswith(STRUCTURED_RESPONSE):
             call = calls.get(message.tool_call_id, {})
             name, arguments = message.name or call.get("name", ""), call.get("args", {})
-            yield ToolUse(name, arguments, text_of(message), _failed(message), at > asked), message
+            yield ToolUse(name, arguments, text_of(message), _failed(message, name), at > asked), message
 
 
 def tool_passages(
@@ -171,6 +173,8 @@ def tool_passages(
     for use, message in tool_uses(messages):
         acts = not only_looks(use.name) or "think" in use.name
         written |= dict.fromkeys(_written(use.arguments) if acts else ())
+        if acts and MEMORY_TOOL.search(use.name):
+            written |= dict.fromkeys(_written(use.arguments.get("value"), "text"))
         if is_trimmed(message) or (tools is not None and use.name not in tools):
             continue
         guesses, source = _Guesses(use.arguments), TOOL + use.name

@@ -5,21 +5,24 @@ from collections.abc import Sequence
 from .._certifiers.protocol import Inquiry
 from .._language.reading import Unwrapped
 from .._models.calls import Reply
+from .calls import CALLS
 from .kind import Kind
 from .number import NUMBER
 from .prose import PROSE
+from .record import RECORD
 from .span import SPAN
 from .text import unwrapped
 from .usual import is_short_answer, usual_kind
 from .yes_no import YES_NO
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (NUMBER, SPAN, YES_NO, PROSE)}
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (CALLS, RECORD, NUMBER, SPAN, YES_NO, PROSE)}
 
 
-def recognise(turn: Inquiry, replies: Sequence[Reply | None]) -> Kind:
-    """Return the first kind that knows the turn as its own, or else the kind of text that most replies are."""
-    if known := next((kind for kind in KINDS.values() if kind.recognises(turn)), None):
-        return known
+def recognise(turn: Inquiry, replies: Sequence[Reply | None], named: Kind | None) -> Kind:
+    """Return the kind that knows the turn as its own, or the one `named`, or the kind of text that most replies are."""
+    known = (kind for kind in KINDS.values() if (kind.reads_calls or not named) and kind.recognises(turn))
+    if found := next(known, named):
+        return found
     opened = [unwrapped(turn, reply) for reply in replies]
     readable = [reply for reply in opened if isinstance(reply, Unwrapped)]
     if turn.in_conversation and not any(is_short_answer(reply, turn.question, turn.has_evidence) for reply in readable):

@@ -24,6 +24,8 @@ class Repair(NamedTuple):
 
     prompt: str
     material: Material = MappingProxyType({})
+    in_conversation: bool = False
+    """The model gets the conversation itself and its tools, with the prompt as a last message."""
 
 
 class Kind(ABC):
@@ -40,6 +42,8 @@ class Kind(ABC):
     """An answer is a figure, which a derivation can give."""
     is_quoted = False
     """An answer is a few words that the evidence may hold."""
+    reads_calls = False
+    """A reply that calls a tool has a vote. Such a kind takes its turns whatever kind the user has named."""
     can_be_written = True
     """The gate may write the reply itself, as it does when a repair wins."""
 
@@ -58,6 +62,10 @@ class Kind(ABC):
     def certifier_under(self, policy: Policy) -> Certifier:
         """Return the certifier to use when the user has set none."""
         return self.certifier
+
+    def shields_consensus(self, turn: Inquiry) -> bool:
+        """Say whether the consensus must stand although it has no certificate. No rival then holds one."""
+        return False
 
     def mend(self, turn: Inquiry) -> list[str]:
         """Write the repairs that need no model."""

@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from langchain_core.messages import LC_AUTO_PREFIX, AIMessage, BaseMessage
+from langchain_core.messages import LC_AUTO_PREFIX, AIMessage, BaseMessage, message_to_dict
 
 from .._core.jobs import Stage
 from .._core.record import for_clients
@@ -10,6 +10,7 @@ from .._models.calls import Reply, as_reply
 from .._models.types import Config, Json
 from .._pipeline.turn import Turn
 from .streaming import is_streamed, replay
+from .structured import ResponseForm
 
 
 def returned_reply(turn: Turn) -> Reply:
@@ -17,14 +18,20 @@ def returned_reply(turn: Turn) -> Reply:
     record = turn.record
     if record.shadow:
         return next(filter(None, turn.replies))
-    return (None if record.winner is None else turn.replies[record.winner]) or as_reply(record.text)
+    if record.winner is not None and (reply := turn.replies[record.winner]):
+        return reply
+    calls = [{**call, "id": f"call_{uuid4().hex[:24]}"} for call in record.tool_calls]
+    if record.outcome == "repair" and isinstance(turn.form, ResponseForm) and not turn.kind.reads_calls:
+        messages, _ = turn.form.mended(record.text, turn.replies)
+        return as_reply(messages[0]) | {"messages": list(map(message_to_dict, messages)), "structured": True}
+    return as_reply(AIMessage(record.text, tool_calls=calls))
 
 
 def stamp(message: BaseMessage, stored: Json) -> None:
     message.response_metadata = {**message.response_metadata, "elgate": for_clients(stored)}
 
 
-def deliver(stored: Json, first: BaseMessage, config: Config) -> Stage[None]:
+def deliver(stored: Json, first: BaseMessage, config: Config, released: int = 0) -> Stage[None]:
     """Put the decision on the winning message, and send that to the user's stream."""
     # Streams tell messages apart by id, which is how the winner reaches them only once.
     # LangChain would replace an id of its own making on the streamed copy.

@@ -6,6 +6,7 @@ from typing import Any
 
 from langgraph.runtime import Runtime
 
+from .._certifiers.protocol import Form
 from .._core.jobs import Job
 from .._models.types import ChatModel, Config, Json, Message
 
@@ -24,5 +25,7 @@ class Host:
     runtime: Runtime[Any]
     has_tools: bool = False
     tools: Sequence[Json] = ()
-    structured: bool = False
+    form: Form | None = None
+    config: Config | None = None
+    """The config whose stream the user reads, if that is not the node's own."""
     once: bool = False

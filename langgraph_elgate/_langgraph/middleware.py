@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -17,7 +17,7 @@ from .._evidence.conversation import question_of
 from .._models.calls import Reply, as_reply, call_config, distinct
 from .._models.messages import BLOCKED, ERROR, PROVIDER_ACTION
 from .._models.parameters import has_effects, warn_if_greedy
-from .._models.schemas import as_schemas
+from .._models.schemas import as_schemas, names_only
 from .._models.types import Config, Json
 from .._pipeline.gate import pass_through
 from .._pipeline.sample import no_reply
@@ -30,7 +30,7 @@ from .deliver import deliver, stamp
 from .host import HOST, Host
 from .per_run import begin_record
 from .state import HostedOutput
-from .structured import parsed_again, voting_text
+from .structured import ResponseForm
 from .unstable import RETRIES_SPENT, current, namespaces, reusing_failed_attempts
 
 try:
@@ -58,7 +58,7 @@ class _State(AgentState[Any]):
 @hook_config(can_jump_to=["end"])
 def _end_if_withheld(self: object, state: _State, runtime: object) -> Json | None:
     decision = state["messages"][-1].response_metadata.get("elgate")
-    withheld = decision and decision["winner"] is None and not decision["shadow"]
+    withheld = decision and decision["winner"] is None and not decision["shadow"] and decision["outcome"] != "repair"
     return {"jump_to": "end"} if withheld and state.get("structured_response", True) is None else None
 
 
@@ -76,14 +76,18 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
     """Samples an agent's final answer, and gates it against what the tools returned.
 
     List it last, so that other middleware runs once for the turn and not once for each sample.
-    It takes the options of `create_elgate`, and two more. `field` names the part of a structured
+    It takes the options of `create_elgate`, and two more. `field` names the part, or parts, of a structured
     response to vote on. `skip` is `f(case)`: a turn for which it is true passes through, and streams.
     """
 
     state_schema = _State
 
     def __init__(
-        self, *, field: str | None = None, skip: Callable[[Case], bool] | None = None, **options: Unpack[Options]
+        self,
+        *,
+        field: str | Sequence[str] | None = None,
+        skip: Callable[[Case], bool] | None = None,
+        **options: Unpack[Options],
     ) -> None:
         if skip is not None and not callable(skip):
             raise TypeError(f"skip must be a function f(case), not {skip!r}")
@@ -123,7 +127,8 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         record = begin_record(self._settings, question.text, config["configurable"], request.runtime.context)
         turn = Turn(self._settings, record, question)
         with turn.guarded("skip"):
-            if not (question.is_small_talk or (self._skip and self._skip(Case(question.text, (), request.messages)))):
+            is_chat = question.is_small_talk and not self._settings.actions
+            if not (is_chat or (self._skip and self._skip(Case(question.text, (), request.messages)))):
                 return None
         return turn
 
@@ -141,21 +146,29 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         stamp(response.result[0], stored)
         return ExtendedModelResponse(response, Command(update={"elgate": stored}))
 
-    def _as_reply(self, response: _Response, response_format: object) -> Reply:
+    def _as_reply(self, response: _Response, form: ResponseForm | None) -> Reply:
         message: Any = response.result[0]
         reply = as_reply(message)
         reply["messages"] += map(message_to_dict, response.result[1:])
-        if (structured := response.structured_response) is not None:
-            reply["structured"], reply["text"] = True, voting_text(structured, message, response_format, self._field)
+        if form and (structured := response.structured_response) is not None:
+            reply["structured"], reply["text"] = True, form.voting_text(structured, message)
+            reply["calls"] = []
             reply["note"] = None if reply["note"] not in (BLOCKED, PROVIDER_ACTION) else reply["note"]
+        elif len(response.result) > 1:
+            # The agent has answered these calls itself, as it does when a structured response fails to parse.
+            reply["calls"] = []
         elif reply["text"].startswith(RETRIES_SPENT):
             # ModelRetryMiddleware, listed after the gate, turns failures into replies that would agree.
             reply["note"] = ERROR
         return reply
 
+    def _form(self, request: _Request) -> ResponseForm | None:
+        return None if request.response_format is None else ResponseForm(request.response_format, self._field)
+
     def _hosting(
         self, request: _Request, handler: Callable[[_Request], Any], config: Config, responses: _Responses
     ) -> Config:
+        form = self._form(request)
         system = [request.system_message] if request.system_message else []
 
         def draw(inner: Config, prompt: list[Any], index: int) -> Job:
@@ -163,7 +176,7 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
 
             def keep(response: _Response) -> Reply:
                 responses[index] = response
-                return self._as_reply(response, request.response_format) | {"index": index}
+                return self._as_reply(response, form) | {"index": index}
 
             def run() -> Reply:
                 with current(call_config("sample", inner)):
@@ -179,13 +192,14 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         warn_if_greedy(request.model, self._settings.n, parameters)
         host = Host(
             messages=[*system, *request.messages],
-            tools=as_schemas(request.tools),
+            tools=(as_schemas if self._settings.actions else names_only)(request.tools),
             documents=cast(Json, request.state).get(self._settings.evidence_key or ""),
             model=request.model,
             draw=draw,
             runtime=request.runtime,
             has_tools=True,
-            structured=request.response_format is not None,
+            form=form,
+            config=config,
             once=has_effects(request.model, parameters),
         )
         return {**config, "configurable": {**config["configurable"], HOST: host}}
@@ -195,10 +209,10 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         reply = state["elgate_reply"]
         messages: list[Any] = messages_from_dict(reply["messages"])
         if (response := responses.get(reply.get("index"))) is None:
-            structured = parsed_again(messages[0], request.response_format) if "structured" in reply else None
+            structured = form.parsed(messages[0]) if (form := self._form(request)) and "structured" in reply else None
             response = ModelResponse(messages, structured)
         first = response.result[0].model_copy()
         first.additional_kwargs = messages[0].additional_kwargs | first.additional_kwargs
-        yield from deliver(state["elgate"], first, config)
+        yield from deliver(state["elgate"], first, config, reply.get("released", 0))
         response = ModelResponse([first, *response.result[1:]], response.structured_response)
         return ExtendedModelResponse(response, Command(update={"elgate": state["elgate"]}))

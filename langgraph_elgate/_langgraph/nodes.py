@@ -15,7 +15,8 @@ from .._core.jobs import Job, Stage, adrive, drive
 from .._evidence.conversation import question_of
 from .._evidence.search import pages_of
 from .._models.calls import model_job
-from .._models.parameters import has_effects
+from .._models.parameters import bound_tools, has_effects
+from .._models.schemas import as_schemas, names_only
 from .._models.types import ChatModel, Config, Json
 from .._pipeline.settings import Settings
 from .._pipeline.stages import STAGES
@@ -56,6 +57,7 @@ class Node(Runnable[Any, Json]):
 
     def __init__(self, stage: str, settings: Settings, model: ChatModel | None) -> None:
         self.stage, self.settings, self.model = stage, settings, model
+        self.tools = (as_schemas if settings.actions else names_only)(bound_tools(model))
         self.once = has_effects(model)
 
     def _host(self, state: Json) -> Host:
@@ -68,6 +70,8 @@ class Node(Runnable[Any, Json]):
             model=model,
             draw=lambda inner, prompt, index: model_job("sample", model, prompt, inner, index),
             runtime=get_runtime(),
+            has_tools=bool(self.tools),
+            tools=self.tools,
             once=self.once,
         )
 
@@ -99,7 +103,7 @@ class Node(Runnable[Any, Json]):
             ask_person=interrupt,
             config=hidden(config),
             deadline=deadline,
-            structured=host.structured,
+            form=host.form,
             once=host.once,
         )
 
@@ -152,7 +156,11 @@ class Node(Runnable[Any, Json]):
 
         def is_heavy(results: object) -> bool:
             # A derivation may load SymPy.
-            return given + _size(results) > _LIGHT or (self.stage == "derive_repair" and results is not None)
+            return (
+                self.settings.may_block
+                or given + _size(results) > _LIGHT
+                or (self.stage == "derive_repair" and results is not None)
+            )
 
         host = config["configurable"].get(HOST)
         given = _size([value for key, value in input.items() if key not in ("elgate", "elgate_record")])

@@ -42,8 +42,22 @@ UNIT_WORDS = r"(?: ?[a-z]{2,}(?:/[a-z]+| per [a-z]+)?){0,2}"
 
 # In a tool's arguments.
 FREE_TEXT_KEY = re.compile(r"(?:content|text|body|note|notes|message|thought|memory|summary|todo)$", re.IGNORECASE)
+MEMORY_TOOL = re.compile(r"remember|memor|scratch", re.IGNORECASE)
+
+WORDING_KEY = re.compile(r"(?:subject|description|reason|reasoning|comment|explanation|why)$", re.IGNORECASE)
+IDENTIFIER_KEY = re.compile(r"\b(?:ids?|api key|token|email|username|password)$", re.IGNORECASE)
+SEARCH_KEY = re.compile(r"query|keyword|search|command|^q$", re.IGNORECASE)
+JUDGEMENT_KEY = re.compile(
+    r"(?:category|type|kind|label|sentiment|status|priority|intent|class|level|severity|score|confidence|rating)$", re.I
+)
+RELATIVE_DAY = re.compile(
+    r"\b(?:today|tonight|tomorrow|yesterday|next|last|this|ago|weekend|\w+day|in (?:\w+ ){1,2}(?:day|week|month)s?)\b",
+    re.I,
+)
 
 # In a tool's result.
+MONEY_KEY = re.compile(r"\b(?:amount|price|cost|fee|balance|(?:sub)?total)$", re.IGNORECASE)
+REFUSED = ("declined", "denied", "rejected", "failure", "forbidden", "unauthorized", "timeout")
 QUANTITY_KEY = re.compile(r"\b(?:qty|quantity|count|units|nights|hours)\b", re.IGNORECASE)
 NAME_KEY = re.compile(r"\b(?:name|title|label)\b", re.IGNORECASE)
 PLACE_KEY = re.compile(r"\b(?:country|state|province|region)\b", re.IGNORECASE)
@@ -91,6 +105,10 @@ PARTS = re.compile(r"[;|]| [+=→] |\) (?=[a-z])|,(?!\d| \d{4}\b)| (?:and|but|wh
 """Where one part of a claim ends, and the next may be about another thing."""
 CONDITIONAL = re.compile(r"\b(?:if|unless|only|or|once|when|at (?:most|least)|up to)\b", re.IGNORECASE)
 MODAL = re.compile(r"\b(?:must|would|could|should|unable|if|unless|or)\b", re.IGNORECASE)
+CHANGE = re.compile(r"\b(?:will|can|new|from|instead|than|want|like|(?:ex)?chang\w+|replac\w+)\b|→|->", re.IGNORECASE)
+"""What shows that a claim is about what a thing may become, or compares two."""
+WITH_PARTICLE = re.compile(r"\b([a-z]{3,12}?)[ -]?(in|out)\b", re.IGNORECASE)
+SHARE_OF_PERIOD = re.compile(r"[ -](?:days|hours) (?:a|per|each|of the) (?:day|week|year)\b", re.IGNORECASE)
 ANY_ACTION = frozenset("completed processed done made applied handled finished".split())
 """Verbs that report whatever was asked for."""
 IN_ORDER = re.compile(r"\brespectively\b")

@@ -8,7 +8,9 @@ from pydantic import BaseModel
 from typing_extensions import NotRequired, TypedDict
 
 from .._core.jobs import Job
-from .messages import CUT_OFF, ERROR, PASSES, found_by_provider, note_of, text_of
+from .._core.proof import ToolCalls
+from .messages import CUT_OFF, ERROR, PASSES, TOOL_CALL, found_by_provider, note_of, text_of
+from .transcript import plain_calls
 from .types import ChatModel, Config, Json, Message
 
 
@@ -19,8 +21,10 @@ class Reply(TypedDict):
     messages: list[Json]
     tokens: list[int]
     note: str | None
+    calls: NotRequired[ToolCalls]
     structured: NotRequired[bool]
     index: NotRequired[int]
+    released: NotRequired[int]
     found: NotRequired[list[dict[str, str]]]
 
 
@@ -34,7 +38,9 @@ def text_reply(text: str) -> Reply:
 
 def recorded_reply(item: Mapping[str, Any]) -> Reply:
     """Read a reply from its entry in a pool."""
-    reply = text_reply("" if item["text"] is None else str(item["text"]))
+    reply = text_reply("" if item.get("text") is None else str(item["text"]))
+    if calls := plain_calls(item.get("tool_calls") or ()):
+        reply["calls"], reply["note"] = calls, TOOL_CALL
     if item.get("note") in PROVIDER_NOTES:
         reply["note"] = item["note"]
     if isinstance(tokens := item.get("tokens"), list) and [type(count) for count in tokens] == [int, int]:
@@ -94,6 +100,7 @@ def as_reply(output: object) -> Reply:
         "tokens": tokens,
         "note": note_of(message),
         "found": found_by_provider(message),
+        "calls": plain_calls([*getattr(message, "tool_calls", ()), *getattr(message, "invalid_tool_calls", ())]),
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from .types import Json
+from .types import ChatModel, Json
 
 _PARAMETERS = ("temperature", "seed", "random_seed", "conversation", "tools", "mcp_servers")
 _NESTED = ("model_kwargs", "extra_body", "options", "generation_config")
@@ -82,3 +82,13 @@ def warn_if_greedy(model: object, n: int, settings: Mapping[str, object] | None 
     else:
         return
     warnings.warn(problem, stacklevel=3)
+
+
+def bound_tools(model: ChatModel | None) -> list[Any]:
+    """List the tools that are bound to a model. Gemini holds them all in one."""
+    tools = [tool for request in _requests(model, {}) for tool in request.get("tools", ())]
+    return [
+        each
+        for tool in tools
+        for each in (tool.get("function_declarations", [tool]) if isinstance(tool, dict) else [tool])
+    ]

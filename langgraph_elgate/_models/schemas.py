@@ -16,3 +16,12 @@ def as_schemas(tools: Iterable[Any] | None) -> list[Json]:
         if not isinstance(tool, dict) or "name" in tool.get("function", tool)
     )
     return [tool.get("function", tool) for tool in converted]
+
+
+def names_only(tools: Iterable[Any]) -> list[Json]:
+    """Give just each tool's name, which is all that a turn needs when no call is gated."""
+    named = (
+        tool.get("function", tool).get("name") if isinstance(tool, dict) else getattr(tool, "name", None)
+        for tool in tools
+    )
+    return [{"name": name} for name in named if isinstance(name, str)]

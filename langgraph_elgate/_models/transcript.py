@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
+from .._core.proof import ToolCalls
 from .messages import text_of
 from .types import Json, Message
 
@@ -77,3 +78,9 @@ def as_transcript(messages: Sequence[Message]) -> list[Json]:
         }
         written.append(entry)
     return written
+
+
+def plain_calls(calls: Iterable[Mapping[str, Any]]) -> ToolCalls:
+    """Give each call's `name` and `args` as plain JSON, from OpenAI's format or LangChain's."""
+    read = [{"name": call["name"], "args": call["args"]} for call in map(_openai_call, calls)]
+    return cast(ToolCalls, json.loads(json.dumps(read, default=str, skipkeys=True))) if read else []

@@ -5,7 +5,7 @@ import math
 from .._certifiers.protocol import proofs_by, remember
 from .._core.jobs import Stage
 from .._core.proof import Candidate, Certificate, unchecked
-from .._core.standing import consensus_of
+from .._core.standing import consensus_of, rivals
 from .._evidence.conversation import is_trimmed
 from .tally import tally
 from .turn import Turn
@@ -54,6 +54,14 @@ def _why_unchecked(turn: Turn) -> str | None:
     return None
 
 
+def _shield(turn: Turn) -> None:
+    if not consensus_of(turn.record).certified and turn.kind.shields_consensus(turn):
+        for rival in rivals(turn.record):
+            if rival.proof and rival.certified:
+                note = "It is well founded, but that does not show it to be wanted."
+                rival.proof = rival.proof.model_copy(update={"support": "unchecked", "note": note})
+
+
 def tied_with_consensus(turn: Turn) -> list[Candidate]:
     """List the consensus, and for prose the replies of equal standing: as many votes, and the same support."""
     consensus = consensus_of(turn.record)
@@ -91,5 +99,7 @@ def certify(turn: Turn) -> Stage[None]:
     for candidate in record.candidates:
         candidate.score = scores.get((candidate.answer, candidate.text))
         candidate.proof = unchecked(note) if note else candidate.proof
+    with turn.guarded("certify"):
+        _shield(turn)
     break_tie(turn)
     turn.emit("certify", candidates=len(record.candidates), support=consensus_of(record).support)

@@ -3,6 +3,7 @@
 from .._certifiers.claims.certifier import claims_of
 from .._certifiers.combined import Default
 from .._core.describe import label
+from .._core.proof import Candidate
 from .._core.record import Decision
 from .._evidence.conversation import is_trimmed
 from .._evidence.tools import tool_uses
@@ -19,6 +20,7 @@ from .turn import Turn
 def _withhold(record: Decision, message: str) -> None:
     record.outcome, record.text, record.support, record.certified = "abstain", message, "unsupported", False
     record.answer = record.unit = record.winner = record.proof = None
+    record.tool_calls = []
 
 
 def _abstention(turn: Turn) -> str:
@@ -31,6 +33,15 @@ def _abstention(turn: Turn) -> str:
     return f"This was done: {', '.join(done)}. {rest}"
 
 
+def _sources(candidate: Candidate) -> Json:
+    """Give what a person needs to compare calls or records: each value, with its source or the lack of one."""
+    if not (candidate.proof and (candidate.tool_calls or candidate.proof.fields)):
+        return {}
+    shown = {"path", "value", "votes", "support", "source", "sum", "reason"}
+    fields = [field.model_dump(include=shown) for field in candidate.proof.fields]
+    return {"tool_calls": candidate.tool_calls, "note": candidate.proof.note, "fields": fields}
+
+
 def _ask_person(turn: Turn) -> None:
     record, message = turn.record, _abstention(turn)
     offered = [candidate for candidate in record.candidates if candidate.samples]
@@ -38,7 +49,7 @@ def _ask_person(turn: Turn) -> None:
         "question": record.question,
         "reason": record.reason,
         "candidates": [
-            {"index": index, "support": c.support, **c.model_dump(include={"answer", "text", "votes"})}
+            {"index": index, "support": c.support, **c.model_dump(include={"answer", "text", "votes"}), **_sources(c)}
             for index, c in enumerate(offered)
         ],
         "resume_with": 'a candidate\'s index or answer, your own reply, or "abstain"',
@@ -64,6 +75,7 @@ def _ask_person(turn: Turn) -> None:
         record.reason = f"The consensus had no certificate, and a person chose {label(chosen)}."
     else:
         record.answer = record.unit = record.winner = record.proof = None
+        record.tool_calls = []
         record.text, record.support, record.certified = str(choice), "unchecked", False
         record.reason = "The consensus had no certificate, and a person wrote the reply."
 
@@ -85,7 +97,7 @@ def _check_the_rest(turn: Turn) -> None:
     if (sound := next(filter(is_sound, group.samples if group else [record.winner]), None)) is not None:
         record.winner, record.text = sound, record.samples[sound].text or ""
     elif group and group.certified:
-        record.winner, record.text = None, stated_with_proof(group, record)
+        record.winner, record.text = None, stated_with_proof(group, turn)
         record.reason += " Its replies also make unsupported claims, so only the answer is given."
     else:
         record.support, record.proof = "unsupported", claims_of(turn, record.text)

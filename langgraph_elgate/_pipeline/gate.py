@@ -2,7 +2,6 @@
 
 from .._core.describe import label
 from .._core.proof import Candidate
-from .._core.record import Decision
 from .._core.rule import choose
 from .._core.standing import challengers, consensus_of, pick, repairs
 from .._language.reply import visible
@@ -16,9 +15,9 @@ _PASSED: dict[str | None, str] = {
 }
 
 
-def stated_with_proof(candidate: Candidate, record: Decision) -> str:
-    proof = candidate.proof
-    if candidate.answer is None or proof is None:
+def stated_with_proof(candidate: Candidate, turn: Turn) -> str:
+    proof, record = candidate.proof, turn.record
+    if candidate.answer is None or proof is None or turn.kind.reads_calls:
         return visible(candidate.text or "") or ""
     answer = label(candidate) if candidate.unit else candidate.answer
     if proof.derivation:
@@ -67,10 +66,11 @@ def award(turn: Turn, winner: Candidate) -> None:
     """Make `winner` the answer that the user gets."""
     record = turn.record
     record.answer, record.unit, record.proof = winner.answer, winner.unit, winner.proof
+    record.tool_calls = winner.tool_calls
     record.support, record.certified = winner.support, winner.certified
     record.confidence = _confidence(turn, winner)
     record.winner = None if record.outcome == "repair" else winner.samples[0]
-    record.text = (winner.text or "") if record.winner is not None else stated_with_proof(winner, record)
+    record.text = (winner.text or "") if record.winner is not None else stated_with_proof(winner, turn)
 
 
 def _skip(turn: Turn) -> None:
@@ -81,8 +81,8 @@ def _skip(turn: Turn) -> None:
     if first.note not in PASSES:
         arrived.sort(key=lambda i: not (record.samples[i].text or "").strip())
     record.outcome, record.winner = "skipped", arrived[0]
-    record.text = record.samples[arrived[0]].text or ""
-    if first.note in PASSES:
+    record.text, record.tool_calls = record.samples[arrived[0]].text or "", record.samples[arrived[0]].tool_calls
+    if first.note in PASSES and not turn.unreadable:
         record.reason = _PASSED[first.note]
     elif turn.unreadable:
         record.reason = "The gate failed to read the replies, so the first one goes through."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
+from .._core.describe import written_calls
 from .._core.jobs import Stage, function_job
 from .._core.proof import Candidate
 from .._core.standing import challengers, in_sampling_order
@@ -17,9 +18,14 @@ from .roles import Helper
 from .turn import Turn
 
 
+def as_judged(candidate: Candidate) -> str:
+    """Give a candidate as a judge reads it: its calls, or its text without the thinking."""
+    return written_calls(candidate.tool_calls) or visible(candidate.text or "") or ""
+
+
 def score(turn: Turn, judge: Helper, candidates: Sequence[Candidate]) -> Stage[list[float] | None]:
     """Have the judge score all the candidates in one call. A failure is recorded, and gives `None`."""
-    record, replies = turn.record, [visible(candidate.text or "") or "" for candidate in candidates]
+    record, replies = turn.record, list(map(as_judged, candidates))
     try:
         if not hasattr(judge, "invoke"):
             if not turn.allowance(1):

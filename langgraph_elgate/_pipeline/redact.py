@@ -49,7 +49,7 @@ _FIXED_KEYS = {
     *"inputs outputs error extra metadata decision messages content type".split(),
     *"role tool_calls tool_call_id name args id status".split(),
 }
-_PIECES = frozenset("answer unit consensus reason missing quote note cell value sum claims steps".split())
+_PIECES = frozenset("answer unit consensus reason missing quote note cell value sum claims steps fields".split())
 """Fields that hold a piece of a longer text, which a hook may no longer recognise."""
 _WITHHELD = "[withheld]"
 

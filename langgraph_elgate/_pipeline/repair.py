@@ -1,19 +1,20 @@
 """Gets an answer afresh, in the kind's own way, when that could change the result."""
 
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 from .._core.jobs import Stage, function_job
 from .._core.proof import Derivation
 from .._core.standing import challengers, consensus_of, pick, repairs
 from .._evidence.conversation import earlier_turns, system_prompt
 from .._kinds.kind import Repair
-from .._models.calls import Reply, text_reply
-from .._models.prompts import Material, clip, passage_texts
+from .._models.calls import Reply, model_job, text_reply
+from .._models.prompts import Material, as_data, clip, passage_texts
 from .._models.types import ChatModel
 from .certify import certify
 from .judge import judge
 from .roles import Helper
+from .sample import sampling_prompt
 from .turn import Turn
 
 
@@ -35,8 +36,29 @@ def material(turn: Turn) -> Material:
     }
 
 
+def _ask_again(turn: Turn, model: Any, repair: Repair) -> Stage[Reply | None]:
+    """Put the conversation to the model again, with its tools, and a note on what was wrong."""
+    from langchain_core.messages import HumanMessage
+
+    note = HumanMessage(f"{turn.settings.prompts[repair.prompt]}\n{as_data(repair.material)}")
+    prompt = [*(sampling_prompt(turn) or [HumanMessage(turn.record.question)]), note]
+    if not hasattr(model, "invoke") or not turn.allowance(1):
+        return None
+    if turn.draw and model is turn.model:
+        job = replace(turn.draw(prompt, len(turn.replies)), role="repair")
+    else:
+        tools = [{"type": "function", "function": tool} for tool in turn.tools]
+        job = model_job(
+            "repair", model.bind_tools(tools) if tools and hasattr(model, "bind_tools") else model, prompt, turn.config
+        )
+    [result] = yield from turn.call([job])
+    return None if isinstance(result, BaseException) else result
+
+
 def _ask(turn: Turn, model: Helper, repair: Repair) -> Stage[Reply | None]:
     """Make one repair call. A function, such as the local reader, is asked only for a short answer."""
+    if repair.in_conversation:
+        return (yield from _ask_again(turn, model, repair))
     if hasattr(model, "invoke"):
         chat, shown = cast(ChatModel, model), {**material(turn), **repair.material}
         return (yield from turn.ask("repair", chat, repair.prompt, shown, len(turn.record.derivations)))
@@ -56,7 +78,7 @@ def _repair(turn: Turn) -> Stage[None]:
         turn.emit("derive_repair", method=repair.prompt)
         if (reply := (yield from _ask(turn, model, repair))) is None:
             return
-        record.derivations.append(Derivation(text=reply["text"], note=reply["note"]))
+        record.derivations.append(Derivation(text=reply["text"], tool_calls=reply.get("calls", []), note=reply["note"]))
         yield from certify(turn)
 
 

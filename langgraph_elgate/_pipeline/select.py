@@ -10,8 +10,9 @@ from .._core.record import Decision
 from .._kinds.kind import Kind
 from .._language.reading import Extractor
 from .._models.calls import Reply, as_reply, recorded_reply
+from .._models.schemas import as_schemas
 from .._models.transcript import as_messages
-from .._models.types import Message
+from .._models.types import Json, Message
 from .certifiers import CertifierLike
 from .roles import Helper
 from .settings import Evidence, Settings
@@ -25,7 +26,13 @@ def _in_hand(items: Iterable[object], name: str) -> list[Reply]:
     replies: list[Reply] = []
     for item in items:
         value = {"text": item} if item is None or isinstance(item, str) else item
-        replies.append(recorded_reply(value) if isinstance(value, Mapping) and "text" in value else as_reply(value))
+        if isinstance(value, Mapping) and "role" in value:
+            value = as_messages([value])[0]
+        replies.append(
+            recorded_reply(value)
+            if isinstance(value, Mapping) and ("text" in value or ("tool_calls" in value and "role" not in value))
+            else as_reply(value)
+        )
     return replies
 
 
@@ -35,11 +42,16 @@ def turn_in_hand(
     replies: Sequence[Reply] = (),
     derivations: Sequence[Reply] = (),
     documents: Sequence[object] = (),
+    tools: Sequence[Json] = (),
 ) -> Turn:
     """Start a turn whose replies, and perhaps derivations, are already written."""
-    turn = Turn.begin(settings, question, in_hand=replies, documents=documents)
+    if tools and not settings.actions:
+        settings = settings.but(actions=True)
+    turn = Turn.begin(settings, question, in_hand=replies, documents=documents, tools=tools)
     usable = derivations[: turn.policy.derivations] if turn.policy.repair_is_trusted else derivations
-    turn.record.derivations = [Derivation(text=reply["text"], note=reply["note"]) for reply in usable]
+    turn.record.derivations = [
+        Derivation(text=reply["text"], tool_calls=reply.get("calls", []), note=reply["note"]) for reply in usable
+    ]
     return turn
 
 
@@ -52,6 +64,7 @@ def select(
     question: str | Iterable[object],
     replies: Iterable[object],
     *,
+    tools: Iterable[object] | None = None,
     evidence: Evidence | None = None,
     derivations: Iterable[object] | None = None,
     judge: str | Helper | None = None,
@@ -68,6 +81,8 @@ def select(
     """Choose among `replies`, which are strings or messages, in sampling order.
 
     `question` is a string, or a conversation: LangChain's messages, or dicts in OpenAI's or Anthropic's format.
+    With `tools`, which are LangChain's or in OpenAI's format, replies may be tool calls.
+
     The majority stands unless it lacks a certificate and another answer holds one. Ties go to
     the earliest reply. No model is called unless `judge` or `repair` names one, and a call that
     fails is recorded in the decision's `errors`. The options are those of `create_elgate`.
@@ -95,4 +110,4 @@ def select(
     if not (samples := _in_hand(replies, "replies")):
         raise ValueError("replies is empty; pass at least one reply to choose from")
     programs = _in_hand(() if derivations is None else derivations, "derivations")
-    return run_stages(turn_in_hand(settings, asked, samples, programs)).record
+    return run_stages(turn_in_hand(settings, asked, samples, programs, tools=as_schemas(tools) if tools else ())).record

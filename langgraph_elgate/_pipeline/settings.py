@@ -88,6 +88,7 @@ class Options(TypedDict, total=False):
     evidence: Evidence | None
     evidence_key: str | None
     evidence_tools: Collection[str] | None
+    actions: bool | Collection[str] | Mapping[str, Kind | None]
     show_evidence: bool
     certifier: CertifierLike | None
     repair: bool | str | Helper | None
@@ -97,6 +98,7 @@ class Options(TypedDict, total=False):
     prompts: Mapping[str, str] | None
     on_uncertified: OnUncertified
     abstain_message: str
+    stream: Literal["whole", "sentences"]
     shadow: bool
     lock_shadow: bool
     timeout: float | None
@@ -121,6 +123,7 @@ class Settings:
     evidence: Any = None
     evidence_key: str | None = None
     evidence_tools: Collection[str] | None = None
+    actions: bool | Collection[str] | Mapping[str, Kind | None] = False
     show_evidence: bool = True
     certifier: Certifier = field(default_factory=Default)
     repair: bool | Helper | None = True
@@ -130,6 +133,7 @@ class Settings:
     prompts: Mapping[str, str] = field(default_factory=dict)
     on_uncertified: OnUncertified = "keep"
     abstain_message: str = "I could not find an answer that the evidence supports."
+    stream: Literal["whole", "sentences"] = "whole"
     shadow: bool = False
     lock_shadow: bool = False
     timeout: float | None = None
@@ -156,6 +160,12 @@ class Settings:
         other = copy.copy(self)
         vars(other).update(changes)
         return other
+
+    @property
+    def may_block(self) -> bool:
+        """Whether a kind waits for a database, and so must be kept off the event loop."""
+        kinds = [self.kind, *(self.actions.values() if isinstance(self.actions, Mapping) else ())]
+        return any(getattr(kind, "blocks", False) for kind in kinds)
 
     def judge_named(self, name: str | None) -> Helper | None:
         return self.judge if name == self.judge_name else self.judges.get(name or "")
@@ -192,10 +202,20 @@ class Settings:
             raise TypeError(f'judges must be a dict such as {{"strict": model}}, not a {type(self.judges).__name__}')
         if isinstance(self.evidence_tools, str):
             raise TypeError(f"evidence_tools must be a list of names; write [{self.evidence_tools!r}]")
+        names = () if isinstance(self.actions, bool) else self.actions
+        if (
+            isinstance(names, str)
+            or not isinstance(names, Collection)
+            or not all(isinstance(name, str) for name in names)
+        ):
+            raise TypeError(
+                f'actions must be True or a list of tools\' names, such as ["refund"], not {self.actions!r}'
+            )
         key = self.evidence_key
         if key is not None and (not isinstance(key, str) or key == "messages" or key.startswith("elgate")):
             raise ValueError(f"evidence_key must name the state's key that holds documents, not {key!r}")
         one_of("on_uncertified", self.on_uncertified, get_args(OnUncertified))
+        one_of("stream", self.stream, ["whole", "sentences"])
         one_of("policy", self.policy, POLICIES)
         if not isinstance(self.kind, Kind):
             one_of("kind", self.kind, [None, *KINDS])

@@ -26,8 +26,10 @@ def _certify(turn: Turn) -> Stage[None]:
 def _gate(turn: Turn) -> Stage[None]:
     gate(turn)
     settle(turn)
-    record, first = turn.record, next((at for at, reply in enumerate(turn.replies) if reply), 0)
-    record.changed = record.winner is None or record.text != (record.samples[first].text or "")
+    record = turn.record
+    first = record.samples[next((at for at, reply in enumerate(turn.replies) if reply), 0)]
+    record.changed = record.winner is None or (record.text, record.tool_calls) != (first.text or "", first.tool_calls)
+    record.tools = list(turn.tools) if record.candidates and turn.kind.reads_calls else []
     with turn.guarded("gate"):
         record.conversation = as_transcript(turn.messages) if turn.in_conversation and record.candidates else []
     turn.emit("gate", outcome=turn.record.outcome, support=turn.record.support)

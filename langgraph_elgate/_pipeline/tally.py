@@ -4,6 +4,7 @@ from .._certifiers.protocol import Ballot
 from .._core.proof import Candidate
 from .._kinds import recognise
 from .._language.votes import Group
+from .._models.messages import TOOL_CALL
 from .turn import Turn
 
 
@@ -14,6 +15,7 @@ def _candidate(turn: Turn, group: Group, *, consensus: bool) -> Candidate:
         answer=group.answer.text,
         unit=figure.unit if figure and turn.kind.is_computed else None,
         text=source.text,
+        tool_calls=source.tool_calls if turn.kind.reads_calls else [],
         votes=len(group.samples),
         samples=group.samples,
         derivations=group.derivations,
@@ -39,7 +41,9 @@ def _count_repairs(turn: Turn) -> None:
 def tally(turn: Turn) -> None:
     """Fill in the record's kind, answers and candidates. Candidates are listed by their votes, and repairs last."""
     record, voters = turn.record, [reply if reply and not reply["note"] else None for reply in turn.replies]
-    kind = turn.settings.kind or recognise(turn, voters)
+    kind = recognise(turn, voters, turn.settings.kind)
+    if kind.reads_calls:
+        voters = [reply if reply and reply["note"] in (None, TOOL_CALL) else None for reply in turn.replies]
     readings = kind.read(turn, voters)
     turn.ballot = Ballot(readings, kind.group(turn, readings))
     for sample, reply, reading in zip(record.samples, turn.replies, readings, strict=True):

@@ -1,28 +1,29 @@
 """One turn's working state: the decision so far, and the means to make calls."""
 
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
-from .._certifiers.protocol import Ballot, Certifier
+from .._certifiers.protocol import Ballot, Certifier, Form
 from .._core.case import Case
 from .._core.jobs import Job, OutOfTime, Stage, as_result
 from .._core.policy import POLICIES, Policy
-from .._core.proof import Failure, Passage, Sample
+from .._core.proof import Failure, Passage, Sample, ToolCalls
 from .._core.record import Decision
 from .._evidence.conversation import is_conversation, question_of
 from .._evidence.passages import as_passages
 from .._evidence.search import Page, pages_of
 from .._kinds import KINDS
 from .._kinds.kind import Kind
+from .._kinds.record import Record
 from .._kinds.span import SPAN
 from .._kinds.structured import Structured
 from .._language.question import Question
 from .._language.reading import Extractor
 from .._models.calls import Reply, call_config, is_cached_copy, model_job
-from .._models.messages import PASSES
+from .._models.messages import PASSES, TOOL_CALL
 from .._models.prompts import Material, request
 from .._models.types import ChatModel, Config, Json, Message
 from .redact import rewritten, without_keys
@@ -58,7 +59,9 @@ class Turn:
     draw: Draw | None = None
     model: ChatModel | None = None
     has_tools: bool = False
-    structured: bool = False
+    form: Form | None = None
+    relayed: bool = False
+    """The first sample streams to the user, so it is drawn alone, and no other starts until it has ended."""
     once: bool = False
     """Calling the model again would have effects, so it is sampled once and makes no repair."""
     config: Config = field(default_factory=lambda: cast(Config, {}))
@@ -92,8 +95,9 @@ class Turn:
     @property
     def kind(self) -> Kind:
         """The kind of the replies. Until one has a vote, they count as short answers."""
-        kind = self.settings.kind or KINDS[self.record.kind or SPAN.name]
-        return Structured(kind) if self.structured else kind
+        named, found = self.settings.kind, self.record.kind
+        kind = named if named and found in (None, named.name) else KINDS[found or SPAN.name]
+        return Structured(kind) if self.form and not (kind.reads_calls or isinstance(kind, Record)) else kind
 
     @property
     def policy(self) -> Policy:
@@ -142,11 +146,23 @@ class Turn:
     @property
     def nothing_to_decide(self) -> bool:
         first = next(filter(None, self.replies), None)
+        if first and first["note"] == TOOL_CALL and self.is_gated(first.get("calls", [])):
+            return self.unreadable
         return self.question.is_small_talk or self.unreadable or bool(first and first["note"] in PASSES)
 
     @property
     def unreadable(self) -> bool:
         return any(error.stage == "read" for error in self.record.errors)
+
+    def is_gated(self, calls: ToolCalls) -> bool:
+        """Say whether any of these calls is to a tool that `actions` names."""
+        actions = self.settings.actions
+        return any(actions if isinstance(actions, bool) else call["name"] in actions for call in calls)
+
+    def reader_of(self, tool: str) -> object:
+        """Give the kind that reads a tool's query: the one that `actions` maps it to, or else the turn's own."""
+        actions = self.settings.actions
+        return actions.get(tool) if isinstance(actions, Mapping) else self.settings.kind
 
     @contextmanager
     def guarded(self, stage: str) -> Iterator[None]:
@@ -161,7 +177,12 @@ class Turn:
         if reply and any(is_cached_copy(reply, earlier) for earlier in filter(None, self.replies)):
             reply["note"] = "a cached copy"
         self.replies.append(reply)
-        self.record.samples.append(Sample(text=reply["text"], note=reply["note"]) if reply else Sample(note="failed"))
+        sample = (
+            Sample(text=reply["text"], tool_calls=reply.get("calls", []), note=reply["note"])
+            if reply
+            else Sample(note="failed")
+        )
+        self.record.samples.append(sample)
         if found := [p for p in as_passages(reply and reply.get("found"), "search") if p not in self.record.passages]:
             self.record.passages = [*self.record.passages, *found]
             self.heard, self.memo = pages_of(self.record.passages), {}

@@ -4,7 +4,13 @@ from langgraph_elgate import select
 from langgraph_elgate._language.text import fold
 from tests.helpers import DATA, read_lines
 
-FILES = ["selection.jsonl", "figures_and_prose.jsonl", "reading.jsonl", "conversations.jsonl"]
+FILES = [
+    "selection.jsonl",
+    "figures_and_prose.jsonl",
+    "reading.jsonl",
+    "conversations.jsonl",
+    "actions_and_records.jsonl",
+]
 CASES = [case for name in FILES for case in read_lines((DATA / name).read_text(encoding="utf-8"))]
 
 
@@ -13,6 +19,7 @@ def test_case_holds(case):
     decision = select(
         case.get("messages") or case["question"],
         case["candidates"],
+        tools=case.get("tools"),
         evidence=case.get("documents"),
         derivations=case.get("derivations"),
     )

@@ -1,0 +1,175 @@
+"""Tool calls are decided before they run."""
+
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_core.messages import AIMessage
+from langchain_core.tools import tool
+from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
+from langgraph_elgate import ELGateMiddleware, all_of, create_elgate, get_decision, select
+from tests.helpers import calls, elgate, read_lines, scripted, write_lines
+from tests.provider import CALL, provider
+
+THREAD = {"configurable": {"thread_id": "1"}}
+ASKED = "Pay invoice INV-881. It has two lines, of $29 and $14.50."
+ASK = {"messages": [("user", ASKED)]}
+DONE = "I have paid it. Goodbye!"
+
+
+def pay(amount, invoice="INV-881"):
+    return calls("pay", invoice=invoice, amount=amount)
+
+
+@pytest.fixture
+def ran():
+    return []
+
+
+@pytest.fixture
+def tools(ran):
+    @tool
+    def pay(invoice: str, amount: float, notify: bool = True):
+        """Pay an invoice."""
+        ran.append(amount)
+        return "ok"
+
+    @tool
+    def get_invoice(invoice: str):
+        """Look an invoice up."""
+        return "It is open."
+
+    return [pay, get_invoice]
+
+
+def agent(model, tools, *others, **options):
+    gate = ELGateMiddleware(**{"actions": ["pay"], "n": 3, **options})
+    return create_agent(model, tools, middleware=[*others, gate], checkpointer=InMemorySaver())
+
+
+def test_the_winning_call_runs_once_and_other_tools_cost_one_call(run, tools, ran):
+    model = scripted(calls("get_invoice", invoice="INV-881"), pay(290), pay(29), pay(29.0), DONE)
+    state = run(agent(model, tools), ASK, THREAD)
+    assert (ran, len(model.prompts), state["messages"][-1].text) == ([29], 5, DONE)
+    assert [(field.path, field.source) for field in get_decision(state["messages"][3]).proof.fields] == [
+        ("pay.invoice", "user"),
+        ("pay.amount", "user"),
+    ]
+
+
+def test_without_actions_the_first_call_runs(tools, ran):
+    agent(scripted(pay(290), DONE), tools, actions=False).invoke(ASK, THREAD)
+    assert ran == [290]
+
+
+def test_small_talk_lets_no_action_past(tools, ran):
+    agent(scripted(pay(290)), tools, on_uncertified="abstain").invoke({"messages": [("user", "Thanks!")]}, THREAD)
+    assert ran == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "support"),
+    [
+        ({"until": "2026-05-07", "guest": "Oda Varga"}, "supported"),
+        ({"until": "2026-05-19"}, "unsupported"),
+        ({"guest_id": "unknown"}, "unsupported"),
+    ],
+)
+def test_a_date_and_an_identifier_need_a_source(arguments, support):
+    offered = [{"name": "book", "parameters": {"type": "object"}}]
+    assert (
+        select("Book Oda a room for 3 nights from May 4.", [calls("book", **arguments)], tools=offered).support
+        == support
+    )
+
+
+def test_an_amount_may_be_computed(tools):
+    assert select(ASKED, [pay(43.5)], tools=tools).proof.fields[1].sum == "29 + 14.5 = 43.5"
+
+
+@pytest.mark.parametrize(("repaired", "paid"), [(pay(29), [29]), ("Which line should I pay?", [])])
+def test_the_repair_is_told_the_argument_once_and_may_ask_the_user(run, tools, ran, repaired, paid):
+    model = scripted(*[pay(290)] * 3, repaired, DONE)
+    state = run(agent(model, tools), ASK, THREAD)
+    assert "pay.amount has no source" in model.prompts[3][-1].text
+    assert (ran, get_decision(state["messages"][1]).outcome) == (paid, "repair")
+
+
+def test_under_abstain_an_unsupported_call_does_not_run(run, tools, ran):
+    state = run(agent(scripted(pay(29, "INV-404")), tools, on_uncertified="abstain"), ASK, THREAD)
+    assert (ran, state["messages"][-1].tool_calls, get_decision(state).outcome) == ([], [], "abstain")
+
+
+def test_a_person_settles_a_split_vote(run, tools, ran):
+    graph = agent(
+        scripted(pay(29), pay(29), pay(14.5), DONE),
+        tools,
+        on_uncertified="interrupt",
+        min_confidence=0.8,
+        early_stop=False,
+    )
+    [asked] = run(graph, ASK, THREAD)["__interrupt__"]
+    offered = [(c["tool_calls"][0]["args"]["amount"], c["fields"][1]["source"]) for c in asked.value["candidates"]]
+    assert (offered, ran) == ([(29, "user"), (14.5, "user")], [])
+    run(graph, Command(resume=1), THREAD)
+    assert ran == [14.5]
+
+
+def test_it_works_beside_the_human_in_the_loop_middleware(run, tools, ran):
+    graph = agent(
+        scripted(pay(290), pay(29), pay(29), DONE),
+        tools,
+        HumanInTheLoopMiddleware({"pay": True}),
+        on_uncertified="interrupt",
+    )
+    [asked] = run(graph, ASK, THREAD)["__interrupt__"]
+    assert asked.value["action_requests"][0]["args"]["amount"] == 29
+    run(graph, Command(resume={"decisions": [{"type": "approve"}]}), THREAD)
+    assert ran == [29]
+
+
+def test_taking_an_action_beats_only_saying_so(run, tools, ran):
+    run(agent(scripted(DONE, pay(29), pay(29), DONE), tools), ASK, THREAD)
+    assert ran == [29]
+
+
+def test_no_certifier_lets_a_call_override_a_majority_that_calls_nothing(tools):
+    replies = ["Which line?", "Both lines?", pay(29)]
+    decision = select(ASKED, replies, tools=tools, certifier=lambda case, candidate: bool(candidate.tool_calls))
+    assert (decision.outcome, decision.tool_calls) == ("kept", [])
+
+
+def test_a_business_rule_sees_the_calls(tools):
+    def within_limit(case, candidate):
+        return all(call["args"]["amount"] < 20 for call in candidate.tool_calls)
+
+    decision = select(ASKED, [pay(29), pay(29), pay(14.5)], tools=tools, certifier=all_of("default", within_limit))
+    assert (decision.outcome, decision.winner) == ("override", 2)
+
+
+def test_arguments_that_are_not_json_have_no_certificate(tools):
+    broken = AIMessage("", invalid_tool_calls=[{"name": "pay", "args": "{oops", "id": "1", "error": None}])
+    assert select(ASKED, [broken, broken, pay(29)], tools=tools).winner == 2
+
+
+def test_the_graph_reads_the_tools_bound_to_a_real_client(run, tools):
+    script = [f'{CALL}pay {{"invoice": "INV-881"{amount}}}' for amount in ("", "", ', "amount": 29')]
+    with provider(script) as (url, _):
+        model = ChatOpenAI(model="mock", base_url=url, api_key="k").bind_tools(tools)
+        state = run(create_elgate(model, actions=True, n=3), ASK)
+    assert state["messages"][-1].tool_calls[0]["args"]["amount"] == 29
+    assert "'amount' is a required property" in get_decision(state).candidates[0].proof.note
+
+
+@pytest.mark.slow
+def test_the_commands_take_calls(tmp_path):
+    replies = [{"tool_calls": [{"name": "pay", "args": {"amount": n}}], "correct": n == 29} for n in (290, 290, 29)]
+    offered = [{"type": "function", "function": {"name": "pay", "parameters": {"type": "object"}}}]
+    pool = write_lines(tmp_path / "pool.jsonl", [{"question": ASKED, "tools": offered, "candidates": replies}])
+    (log := tmp_path / "log.jsonl").write_text(elgate("select", pool).stdout)
+    scores = read_lines(elgate("eval", pool, "--json").stdout)[0]["selectors"]
+    assert (scores["majority"]["accuracy"], scores["elgate"]["accuracy"]) == (0, 100)
+    assert "0 of 1 decisions changed" in elgate("replay", log).stderr
+    assert elgate("report", log, "-o", tmp_path / "page.html").returncode == 0
