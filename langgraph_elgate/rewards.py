@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ._channels.certifier import explained, step_model
@@ -11,7 +12,12 @@ from ._channels.scores import CHANNELS, THRESHOLD, is_feasible, mean_score
 from ._core.proof import Passage
 from ._evidence.passages import as_passages
 from ._evidence.tools import tool_passages
+from ._kinds.kind import Kind
+from ._kinds.sql import sql_at
+from ._models.calls import Reply, recorded_reply, text_reply
 from ._models.messages import answer_text, content_text
+from ._models.schemas import as_schemas
+from ._models.transcript import as_messages
 from ._models.types import ChatModel, Message
 from ._pipeline.certifiers import CertifierLike
 from ._pipeline.order import checked, pairs_of, standings
@@ -22,6 +28,7 @@ from ._pipeline.settings import Evidence, Options, Settings, one_of
 __all__ = ["gated_sum_reward", "preference_pairs", "rank_reward"]
 
 _Reward = Callable[..., list[float]]
+_COLUMNS = ("question", "documents", "derivations", "tools", "database")
 
 
 class _Prompt(NamedTuple):
@@ -31,12 +38,20 @@ class _Prompt(NamedTuple):
     question: str
     documents: tuple[Passage, ...]
     derivations: tuple[str, ...]
+    tools: str
+    """Their schemas, as JSON."""
+    database: str | Path | None
 
 
 class _Completion(NamedTuple):
     prompt: _Prompt
     text: str
     tool_results: list[Passage]
+    conversation: list[object]
+    """The prompt, if it is a list of messages."""
+    calls: list[object]
+    """The calls that it ends with."""
+    ran_tools: bool
 
 
 def _said(turns: object, role: str) -> str:
@@ -68,30 +83,53 @@ def _tool_use(turns: Iterable[Mapping[str, Any]]) -> Iterator[Message]:
             yield AIMessage("", tool_calls=[{"name": "", "args": arguments, "id": last}])
 
 
-def _completion(prompt: object, completion: object, question: str, documents: Any, derivations: Any) -> _Completion:
+def _without_nulls(value: object) -> object:
+    """Drop the keys that a data set fills with null, to give all its rows' schemas one shape."""
+    if isinstance(value, Mapping):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+
+
+def _tools(column: Any) -> str:
+    try:
+        tools = json.loads(column) if isinstance(column, str) else list(map(_without_nulls, column))
+        return json.dumps(as_schemas(tools))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"each entry of `tools` must be a list of tools' schemas, or its JSON ({error})") from None
+
+
+def _completion(
+    prompt: object, completion: object, question: str, documents: Any, derivations: Any, tools: Any, database: Any
+) -> _Completion:
     asked = _Prompt(
         repr(prompt),
         question or _said(prompt, "user"),
         tuple(as_passages(documents)),
         tuple(item["text"] if isinstance(item, Mapping) else item for item in derivations or ()),
+        _tools(tools) if tools else "[]",
+        database,
     )
-    messages = list(_tool_use(completion)) if isinstance(completion, list) else []
+    turns = completion if isinstance(completion, list) else []
+    messages = list(_tool_use(turns))
     return _Completion(
         asked,
         _said(completion, "assistant"),
         [p for p in tool_passages(messages, asked.question, None) if not p.background],
+        prompt if isinstance(prompt, list) else [],
+        (turns[-1].get("tool_calls") or []) if turns else [],
+        any(turn.get("role") == "tool" for turn in turns),
     )
 
 
 def _batch(prompts: Sequence[object], completions: Sequence[object], columns: Mapping[str, Any]) -> list[_Completion]:
-    given = [columns.get(name) or [None] * len(prompts) for name in ("question", "documents", "derivations")]
+    given = [columns.get(name) or [None] * len(prompts) for name in _COLUMNS]
     if any(len(column) != len(prompts) for column in (completions, *given)):
         raise ValueError("prompts, completions and each column must have one entry for each completion")
     return list(map(_completion, prompts, completions, *given))
 
 
 def _by_group(
-    batch: list[_Completion], score: Callable[[_Prompt, list[str]], Iterable[float]], mine: range
+    batch: list[_Completion], score: Callable[[_Prompt, list[_Completion]], Iterable[float]], mine: range
 ) -> list[float]:
     """Score the completions at `mine`, by group. What a tool returned to one is evidence for its whole group."""
     groups: dict[_Prompt, list[int]] = {}
@@ -101,7 +139,7 @@ def _by_group(
     for prompt, members in groups.items():
         if any(index in mine for index in members):
             found = dict.fromkeys(passage for index in members for passage in batch[index].tool_results)
-            scores = score(prompt._replace(documents=(*prompt.documents, *found)), [batch[i].text for i in members])
+            scores = score(prompt._replace(documents=(*prompt.documents, *found)), [batch[i] for i in members])
             rewards.update(zip(members, scores, strict=True))
     return [float(rewards[index]) for index in mine]
 
@@ -117,16 +155,34 @@ def _from_every_device(batch: list[_Completion]) -> tuple[list[_Completion], ran
     return [item for part in slices for item in part], range(start, start + len(batch))
 
 
-def rank_reward(*, judge: str | Helper | None = None, certifier: CertifierLike | None = None) -> _Reward:
+def _replies(group: list[_Completion]) -> list[Reply]:
+    """Give a group's replies. Where the trainer runs the tools, the replies are the answers, and not the calls."""
+    if any(completion.ran_tools for completion in group):
+        return [text_reply(completion.text) for completion in group]
+    return [recorded_reply({"text": completion.text, "tool_calls": completion.calls}) for completion in group]
+
+
+def rank_reward(
+    *, judge: str | Helper | None = None, certifier: CertifierLike | None = None, kind: str | Kind | None = None
+) -> _Reward:
     """Make a reward that ranks each prompt's completions as the gate would. It needs no model.
 
     A certified consensus gets 4, another certified answer 3, an uncertified consensus 2, and any other
     answer 1. A blank, a refusal or a copied passage gets 0. A judge adds less than a half.
-    """
-    settings = Settings.of(Options(judge=judge, certifier=certifier, step_timeout=None))
 
-    def score(prompt: _Prompt, replies: list[str]) -> list[float]:
-        return standings(checked(settings, prompt.question, replies, prompt.documents, prompt.derivations))
+    Completions that end in tool calls are ranked by those, against the schemas in any `tools` column. Queries are
+    ranked by their results, given `kind=Sql(url)` or a `database` column of URLs or SQLite paths.
+    """
+    settings = Settings.of(Options(judge=judge, certifier=certifier, kind=kind, step_timeout=None))
+
+    def score(prompt: _Prompt, group: list[_Completion]) -> list[float]:
+        replies, tools = _replies(group), json.loads(prompt.tools)
+        own = settings.but(kind=sql_at(prompt.database)) if prompt.database and not settings.kind else settings
+        # A call's arguments may come from anywhere in the conversation.
+        messages = as_messages(group[0].conversation) if any(reply.get("calls") for reply in replies) else []
+        return standings(
+            checked(own, messages or prompt.question, replies, prompt.documents, prompt.derivations, tools)
+        )
 
     def elgate_rank(prompts: Sequence[object], completions: Sequence[object], **columns: object) -> list[float]:
         batch, mine = _from_every_device(_batch(prompts, completions, columns))
@@ -150,7 +206,8 @@ def gated_sum_reward(
     chosen = dict.fromkeys(CHANNELS, 1.0) | dict(weights or {})
     settings, scorer = Settings(step_timeout=None, step_threshold=threshold), step_model(model)
 
-    def score(prompt: _Prompt, replies: list[str]) -> list[float]:
+    def score(prompt: _Prompt, group: list[_Completion]) -> list[float]:
+        replies = [completion.text for completion in group]
         scored = explained(open_turn(settings, prompt.question, prompt.documents), scorer, replies)
         return [mean_score(steps, chosen) if is_feasible(steps, threshold) else 0.0 for steps in scored]
 
@@ -168,7 +225,8 @@ def preference_pairs(
     derivations: Sequence[str] = (),
     judge: str | Helper | None = None,
     certifier: CertifierLike | None = None,
+    kind: str | Kind | None = None,
 ) -> list[dict[str, Any]]:
     """Return a `prompt`, `chosen` and `rejected` in TRL's chat format for each pair that a certificate separates."""
-    settings = Settings.of(Options(evidence=evidence, judge=judge, certifier=certifier, step_timeout=None))
-    return pairs_of(checked(settings, question, replies, (), derivations))
+    settings = Settings.of(Options(evidence=evidence, judge=judge, certifier=certifier, kind=kind, step_timeout=None))
+    return pairs_of(checked(settings, question, list(map(text_reply, replies)), (), derivations))

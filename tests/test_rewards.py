@@ -1,11 +1,14 @@
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from langgraph_elgate import Sql
 from langgraph_elgate.rewards import preference_pairs, rank_reward
 from tests.helpers import HARBOR, QUESTION, ROOT, elgate, read_lines, write_lines
 
@@ -99,3 +102,49 @@ def test_pairs_exist_only_where_a_certificate_separates_them(tmp_path):
     ]
     rows = [{"question": QUESTION, "candidates": replies, "documents": [HARBOR]} for replies in (REPLIES, REPLIES[:3])]
     assert read_lines(elgate("pairs", write_lines(tmp_path / "pool.jsonl", rows)).stdout) == pairs
+
+
+def test_queries_are_ranked_by_their_results(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "trams.db")) as db:
+        db.executescript("CREATE TABLE lines (stops); INSERT INTO lines VALUES (31), (18)")
+    queries = [f"SELECT {what} FROM lines" for what in ("min(stops)", "max(stops)", "MAX(stops + 0)", "stations")]
+    asked, kind = ["What is the most stops?"] * 5, Sql(f"sqlite:///{path}")
+    assert rank_reward(kind=kind)(asked, [*queries, "No idea."]) == [3, 4, 4, 1, 0]
+    for database in (str(path), f"sqlite:///{path}"):
+        assert rank_reward()(asked, [*queries, "No idea."], database=[database] * 5) == [3, 4, 4, 1, 0]
+    [pair] = preference_pairs(asked[0], queries, kind=kind)
+    assert (pair["chosen"][0]["content"], pair["rejected"][0]["content"]) == (queries[1], queries[3])
+
+
+ORDER = [{"role": "system", "content": "Order A-1042 cost $29."}, {"role": "user", "content": "Refund my order."}]
+AMOUNT = {"type": "object", "properties": {"amount": {"type": "number"}}, "required": ["amount"]}
+TOOLS = [{"type": "function", "function": {"name": "refund", "description": "Refund.", "parameters": AMOUNT}}]
+
+
+def refund(**arguments):
+    call = {"type": "function", "function": {"name": "refund", "arguments": arguments}}
+    return {"role": "assistant", "content": "", "tool_calls": [call]}
+
+
+@pytest.mark.parametrize(("tools", "incomplete"), [(TOOLS, 1), (json.dumps(TOOLS), 1), (None, 3)])
+def test_calls_are_ranked_by_their_sources_and_any_schema(tools, incomplete):
+    completions = [[refund(amount=290)], [refund(amount=290.0)], [refund(amount=29)], [refund()]]
+    assert rank_reward()([ORDER] * 4, completions, tools=[tools] * 4) == [2, 2, 3, incomplete]
+
+
+def test_a_rollout_cut_off_at_a_call_does_not_unrank_the_answers():
+    whole = searched("Harbor Line", HARBOR, "Norwick")
+    assert rank_reward()([QUESTION] * 3, [whole[:1], whole, whole]) == [0, 4, 4]
+
+
+def test_records_are_ranked_by_their_fields():
+    invoice = ["Extract this: invoice INV-2207 from Calder Transit, total $418.50."] * 3
+    records = [json.dumps({"id": "INV-2207", "vendor": "Calder Transit", "total": t}) for t in (481.5, 418.5, 481.5)]
+    assert rank_reward()(invoice, records) == [2, 3, 2]
+
+
+def test_a_pair_of_calls_keeps_its_conversation_and_tools(tmp_path):
+    row = {"messages": ORDER, "tools": TOOLS, "candidates": [refund(amount=290), refund(amount=29)]}
+    assert read_lines(elgate("pairs", write_lines(tmp_path / "pool.jsonl", [row])).stdout) == [
+        {"prompt": ORDER, "chosen": [refund(amount=29)], "rejected": [refund(amount=290)], "tools": TOOLS}
+    ]

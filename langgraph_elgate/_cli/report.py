@@ -29,7 +29,7 @@ def report(
     settings = o.settings(evidence=evidence, certifier=certifier, database=database, config=config)
     with warnings.catch_warnings(record=True) as caught:
         rows = list(with_gold(read_pool(file), gold))
-    o.keep_inputs(output, o.database_file(database))
+    o.keep_inputs(output, *{row.database for row in rows}, o.database_file(database))
     notes = [str(warning.message).replace(str(file), file.name) for warning in caught]
     for note in notes:
         say(note)

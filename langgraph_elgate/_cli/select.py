@@ -61,7 +61,8 @@ def select(
     ):
         count += 1
         if not only:
-            print(json.dumps({"id": row.id, **decision.model_dump()}))
+            where = {"database": str(row.database)} if row.database and not database else {}
+            print(json.dumps({"id": row.id, **where, **decision.model_dump()}))
         elif why := _why_dropped(decision):
             dropped[why] += 1
         else:

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
 
-from .._language.sql import Query
+from .._language.sql import SCHEMA_PRAGMAS, Query
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, Engine
@@ -29,7 +29,7 @@ _DIGITS = 12
 _LARGEST_VALUE = 10_000_000
 
 _SQLITE_READS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, 33)  # 33 is SQLITE_RECURSIVE.
-_SQLITE_PRAGMAS = ("data_version", "foreign_key_list", "index_info", "index_list", "table_info", "table_list")
+_SQLITE_PRAGMAS = (*SCHEMA_PRAGMAS, "data_version")  # A full-text search asks for the last.
 # Ambiguous, unknown or ungrouped column; syntax; unknown table or function.
 _MYSQL_COMPILE_ERRORS = (1052, 1054, 1055, 1064, 1146, 1305)
 _BEFORE_ANY_VALUE = re.compile(r"""[^:"'\d\n]*""")

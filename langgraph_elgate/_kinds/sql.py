@@ -10,7 +10,7 @@ from .._core.proof import Certificate, unchecked
 from .._core.standing import consensus_of
 from .._evidence.database import Database, Failed, Rows, Unavailable
 from .._language.reply import visible
-from .._language.sql import as_query, find_sql, is_statement
+from .._language.sql import as_query, describes_schema, find_sql, is_statement
 from .._language.votes import Answer
 from .._models.calls import Reply
 from .._models.prompts import clip
@@ -61,12 +61,14 @@ class Sql(Kind):
 
     def outcome(self, turn: Inquiry, query: str) -> tuple[Hashable, Certificate]:
         """Give the key by which a query votes, and its proof. The text is taken whole, as a tool would run it."""
+        wording = " ".join(query.split()).rstrip("; ")
+        if describes_schema(query):
+            return wording, unchecked("It asks about the schema, and was not run.")
         result, most = self._result(turn, query), self._database.max_rows
         if isinstance(result, Rows):
             size = {0: "no rows", 1: "1 row", most + 1: f"more than {most:,} rows"}
             note = f"It returns {size.get(result.total, f'{result.total:,} rows')}."
             return result, Certificate(support="supported" if result.total else "unsupported", method="sql", note=note)
-        wording = " ".join(query.split()).rstrip("; ")
         if isinstance(result, Failed):
             return wording, Certificate(support="unsupported", method="sql", note=result.why)
         turn.fail("database", result.why)

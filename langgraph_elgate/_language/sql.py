@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from sqlglot import exp
 
+SCHEMA_PRAGMAS = ("foreign_key_list", "index_info", "index_list", "table_info", "table_list", "table_xinfo")
+
 _LONGEST = 20_000
 _MOST_TRIES = 30
 
@@ -13,14 +15,16 @@ _OPENING = (
     r"(?:\(\s*){0,9}\b(?:select\b|values\s*\(|(?:insert|replace|merge)\s+(?:or\s+\w+\s+)?into\b|delete\s+from\b"
     r"|with\s+(?:recursive\s+)?[^\s(]{1,99}\s*(?:\([^()]{0,999}\)\s*)?as\s*(?:not\s+)?(?:materialized\s*)?\("
     r"|update\s+(?:\S{1,99}\s+){1,3}set\b|(?:create|drop|alter)\s+(?:\w+\s+){0,3}(?:table|view|index|schema|database)\b"
-    r"|attach\s+(?:database\b|')|(?-i:TRUNCATE|PRAGMA|VACUUM|GRANT|COPY|CALL|EXPLAIN|BEGIN|COMMIT)\b)"
+    r"|attach\s+(?:database\b|')|truncate\s+(?:table\b|\S{1,99}\s*\Z)|pragma\b|vacuum\s+into\b|explain\s+analyze\b)"
 )
-_COMMENT = r"--[^\n]*(?:\n|\Z)|/\*(?:[^*]|\*(?!/))*\*/"
+_COMMAND = r"(?-i:INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|TRUNCATE|VACUUM|GRANT|REVOKE|COPY|CALL|DO|SET|BEGIN|COMMIT)\b"
+_COMMENT = r"--[^\n]*(?:\n|\Z)|/\*(?:[^*]|\*(?!/))*(?:\*/|\Z)"
 _START = re.compile(_OPENING, re.IGNORECASE)
-_STATEMENT = re.compile(rf"(?:\s|{_COMMENT})*{_OPENING}", re.IGNORECASE)
+_STATEMENT = re.compile(rf"(?:\s|{_COMMENT})*(?:{_OPENING}|{_COMMAND})", re.IGNORECASE)
 _FENCED = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n|sql\b)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 _INLINE = re.compile(r"`([^`]+)`")
-_END = re.compile(rf"""'[^']*'|"[^"]*"|`[^`]*`|{_COMMENT}|(?P<end>;|\.(?=\s|\Z)|\n(?=\s*[A-Z][a-z]+ [a-z])|["`])""")
+_END = re.compile(rf"""'[^']*'|"[^"]*"|`[^`]*`|{_COMMENT}|(?P<end>;|\.(?=\s|\Z)|\n(?=[ \t]*[A-Z][a-z]+ [a-z])|["`])""")
+_PRAGMA = re.compile(r"""pragma\s+(\w+)(?:\s*\([\w '"]*\))?\s*;?""", re.IGNORECASE)
 _PLAIN_WORDS = re.compile(r",?(?: [a-z]+,?)+")
 # A read-only transaction lets these through: they reach files, settings, other sessions or other connections.
 _REACHES_OUT = re.compile(
@@ -64,9 +68,15 @@ def is_statement(text: str, dialect: str | None = None) -> bool:
     return opening is not None and (not text.split()[0].istitle() or _parses(text, dialect))
 
 
+def describes_schema(text: str) -> bool:
+    """Say whether a statement only asks SQLite about its tables, as an agent does before it writes a query."""
+    found = _PRAGMA.fullmatch(text.strip())
+    return found is not None and found[1].lower() in SCHEMA_PRAGMAS
+
+
 def _cut(text: str) -> str:
     """Cut a text where its SQL ends. A second statement is kept, so that the first is never certified for both."""
-    for match in _END.finditer(text):
+    for match in _END.finditer(text, 0, 2 * _LONGEST):
         rest = text[match.end() :]
         if match["end"] and not _STATEMENT.match(rest) and not (match["end"] == ";" and rest.rstrip().endswith(";")):
             return text[: match.start()].strip()
@@ -105,7 +115,6 @@ def find_sql(reply: str, dialect: str | None) -> str | None:
 def as_query(text: str, dialect: str | None) -> Query | str:
     """Take a text as one statement that only reads, or say why it is not one."""
     from sqlglot import exp, tokenize
-    from sqlglot.tokens import TokenType
 
     if isinstance(statements := _statements(text, dialect), str):
         return statements
@@ -120,5 +129,5 @@ def as_query(text: str, dialect: str | None) -> Query | str:
             return f"It calls {function.name}, which reaches beyond the data."
     while isinstance(tree, exp.Subquery) and not tree.args.get("order"):
         tree = tree.this
-    tokens = [token for token in tokenize(text, read=dialect) if token.token_type != TokenType.SEMICOLON]
+    tokens = [token for token in tokenize(text, read=dialect) if token.token_type.name != "SEMICOLON"]
     return Query(text[tokens[0].start : tokens[-1].end + 1], bool(tree.args.get("order")))
