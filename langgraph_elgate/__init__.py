@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ._core.record import Decision, get_decision
     from ._evidence.corpus import Corpus
     from ._kinds.sql import Sql
+    from ._langgraph.chat_model import GatedChatModel
     from ._langgraph.create import create_elgate
     from ._langgraph.middleware import ELGateMiddleware
     from ._langgraph.tracer import JsonlTracer
@@ -26,6 +27,7 @@ __all__ = [
     "Corpus",
     "Decision",
     "ELGateMiddleware",
+    "GatedChatModel",
     "JsonlTracer",
     "Passage",
     "Sql",
@@ -45,6 +47,7 @@ _HOMES = {
     "_core.record": ["Decision", "get_decision"],
     "_evidence.corpus": ["Corpus"],
     "_kinds.sql": ["Sql"],
+    "_langgraph.chat_model": ["GatedChatModel"],
     "_langgraph.create": ["create_elgate"],
     "_langgraph.middleware": ["ELGateMiddleware"],
     "_langgraph.tracer": ["JsonlTracer"],

@@ -13,6 +13,9 @@ from .._models.types import ChatModel, Config, Json, Message
 HOST = "__elgate_host"
 """The middleware passes its `Host` under this key of `configurable`. No checkpoint or trace stores it."""
 
+BOUND = "__elgate_bound"
+"""Under this key, the chat model passes the fields of the graph's own `Host` that differ for one call."""
+
 
 @dataclass(frozen=True)
 class Host:

@@ -1,6 +1,7 @@
 """The six nodes. Each reads the state, runs a stage and writes the state."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any, cast
@@ -18,21 +19,19 @@ from .._models.calls import model_job
 from .._models.parameters import bound_tools, has_effects
 from .._models.schemas import as_schemas, names_only
 from .._models.types import ChatModel, Config, Json
+from .._pipeline.release import can_release
 from .._pipeline.settings import Settings
 from .._pipeline.stages import STAGES
 from .._pipeline.turn import Turn
 from . import durable
 from .audit import share_redaction, store
 from .deliver import deliver, returned_reply
-from .host import HOST, Host
+from .host import BOUND, HOST, Host
 from .per_run import begin_record
+from .relay import Relay
 from .state import CLEARED, read_record, write
 from .streaming import hidden, is_streamed
 from .unstable import current, namespaces
-
-_BUSY, _HANDOVERS = 0.1, 40
-"""A process that takes over `_BUSY` seconds to pass from one node to the next keeps back `_HANDOVERS` times that wait,
-to end the turn in. Under a rising load, ending a turn takes some 35 times its first such wait."""
 
 _LIGHT = 60_000
 """Characters that a stage can get through in some tens of milliseconds."""
@@ -84,10 +83,6 @@ class Node(Runnable[Any, Json]):
             record, replies, deadline = read_record(state), list(state["elgate_replies"]), state.get("elgate_deadline")
         if settings.timeout and deadline is None:
             deadline = time.monotonic() + settings.timeout - record.seconds.get("total", 0)
-        elif settings.timeout and deadline is not None and self.stage == "sample":
-            handover = time.monotonic() - (deadline - settings.timeout) - record.seconds["total"]
-            if handover > _BUSY:
-                deadline -= min(_HANDOVERS * handover, settings.timeout / 2)
         return Turn(
             settings,
             record,
@@ -105,12 +100,13 @@ class Node(Runnable[Any, Json]):
             deadline=deadline,
             form=host.form,
             once=host.once,
+            released=(state.get("elgate_relayed") or {}).get("text", "") if self.stage != "retrieve" else "",
         )
 
     def _run(self, state: Json, config: Config, events: list[Json]) -> Stage[Json]:
         began, hosted = time.monotonic(), config["configurable"].get(HOST)
         share_redaction(self.settings, config)
-        host = hosted or self._host(state)
+        host = hosted or replace(self._host(state), **config["configurable"].get(BOUND, {}))
         turn = self._turn(state, config, host)
 
         def emit(stage: str, **facts: object) -> None:
@@ -119,17 +115,25 @@ class Node(Runnable[Any, Json]):
                 events.append(event)
 
         turn.emit = emit
-        yield from STAGES[self.stage](turn)
+        audience = host.config or config
+        if self.stage == "sample" and is_streamed(audience) and can_release(turn):
+            with Relay(turn, host.draw, config, audience) as relay:
+                yield from STAGES[self.stage](turn)
+            relayed = {"elgate_relayed": relay.state}
+        else:
+            yield from STAGES[self.stage](turn)
+            relayed = {"elgate_relayed": None} if self.stage == "retrieve" else {}
         record, took = turn.record, round(time.monotonic() - began, 6)
         record.seconds |= {self.stage: took, "total": round(record.seconds.get("total", 0) + took, 6)}
         if self.stage != "gate":
-            return write(turn, self.stage)
+            return write(turn, self.stage) | relayed
         stored = yield from store(record, self.settings, config)
         update = {"elgate": stored, **CLEARED}
+        reply = returned_reply(turn, state.get("elgate_relayed"))
         if hosted:
-            return {**update, "elgate_reply": returned_reply(turn)}
-        messages = messages_from_dict(returned_reply(turn)["messages"])
-        yield from deliver(stored, messages[0], config)
+            return {**update, "elgate_reply": reply}
+        messages = messages_from_dict(reply["messages"])
+        yield from deliver(stored, messages[0], config, reply.get("released", 0))
         # A parent gets only the new message: with `operator.add`, it would otherwise hold its history twice.
         return {**update, "messages": Overwrite(messages) if len(namespaces(config)) > 1 else messages}
 
