@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ._evidence.corpus import Corpus
     from ._kinds.sql import Sql
     from ._langgraph.chat_model import GatedChatModel
+    from ._langgraph.backlog import shadow_queue
     from ._langgraph.create import create_elgate
     from ._langgraph.middleware import ELGateMiddleware
     from ._langgraph.tracer import JsonlTracer
@@ -38,6 +39,7 @@ __all__ = [
     "create_elgate",
     "get_decision",
     "select",
+    "shadow_queue",
 ]
 
 # Each name loads on first use: LangGraph takes a second to import, and `select` does not need it.
@@ -48,6 +50,7 @@ _HOMES = {
     "_evidence.corpus": ["Corpus"],
     "_kinds.sql": ["Sql"],
     "_langgraph.chat_model": ["GatedChatModel"],
+    "_langgraph.backlog": ["shadow_queue"],
     "_langgraph.create": ["create_elgate"],
     "_langgraph.middleware": ["ELGateMiddleware"],
     "_langgraph.tracer": ["JsonlTracer"],

@@ -15,6 +15,7 @@ from .._models.types import ChatModel
 from .._pipeline.settings import Options, Settings
 from .._pipeline.stages import STAGES
 from .nodes import Node
+from .own_reply import OwnReply
 from .state import Output, schemas
 from .unstable import show_only
 
@@ -28,7 +29,12 @@ def build(settings: Settings, model: ChatModel | None, output: type, saver: Chec
     builder: StateGraph[Any] = StateGraph(whole, input_schema=given, output_schema=output)
     for name in STAGES:
         builder.add_node(name, Node(name, settings, model))
-    for before, after in pairwise([START, *STAGES, END]):
+    if settings.shadow == "background" and model is not None:
+        builder.add_node("reply", OwnReply(Node("retrieve", settings, model)), destinations=("retrieve", END))
+        builder.add_edge(START, "reply")
+    else:
+        builder.add_edge(START, "retrieve")
+    for before, after in pairwise([*STAGES, END]):
         builder.add_edge(before, after)
     graph = builder.compile(saver, name="elgate")
     show_only(graph, list(output.__annotations__))

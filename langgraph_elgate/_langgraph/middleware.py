@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
@@ -25,10 +26,12 @@ from .._pipeline.settings import Options, Settings
 from .._pipeline.shown import as_shown
 from .._pipeline.turn import Turn
 from .audit import share_redaction, store
+from .background import Answered, is_drawn, muted
+from .backlog import shadow_queue
 from .create import build
 from .deliver import deliver, stamp
 from .host import HOST, Host
-from .per_run import begin_record
+from .per_run import begin_record, in_background
 from .state import HostedOutput
 from .structured import ResponseForm
 from .unstable import RETRIES_SPENT, current, namespaces, reusing_failed_attempts
@@ -72,6 +75,11 @@ def _able_to_end(middleware: type) -> type:
     return type(middleware.__name__, (middleware,), hook)
 
 
+def _as_asked(request: _Request) -> _Request:
+    """Give the agent's own request, with only the evidence that earlier replies depend on."""
+    return request.override(messages=cast(list[AnyMessage], as_shown(request.messages)))
+
+
 class ELGateMiddleware(AgentMiddleware[_State, Any]):
     """Samples an agent's final answer, and gates it against what the tools returned.
 
@@ -98,9 +106,13 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
 
     def wrap_model_call(self, request: _Request, handler: Callable[[_Request], _Response]) -> _Result:
         config, responses = ensure_config(), _Responses()
-        if turn := self._exempt(request, config):
-            asked = request.override(messages=cast(list[AnyMessage], as_shown(request.messages)))
-            return drive(self._passed(turn, Job("sample", lambda: handler(asked)), config))
+        turn = self._begin(request, config)
+        if in_background(self._settings, config["configurable"], request.runtime.context):
+            response = handler(_as_asked(request))
+            self._queue(turn, request, handler, response, config, Answered.decide_later)
+            return ExtendedModelResponse(response)
+        if self._is_exempt(request, turn):
+            return drive(self._passed(turn, Job("sample", partial(handler, _as_asked(request))), config))
         with reusing_failed_attempts(config):
             state = self._graph.invoke({"messages": []}, self._hosting(request, handler, config, responses))
         return drive(self._respond(request, state, config, responses))
@@ -113,24 +125,48 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
                 "Async ELGateMiddleware needs Python 3.11 or later: on 3.10, LangChain does not pass it the run's "
                 "config. Upgrade Python, call the agent with `invoke` or `stream`, or use `create_elgate` as a node."
             )
-        if turn := self._exempt(request, config):
-            call = partial(handler, request.override(messages=cast(list[AnyMessage], as_shown(request.messages))))
+        turn = self._begin(request, config)
+        if in_background(self._settings, config["configurable"], request.runtime.context):
+            response = await handler(_as_asked(request))
+            self._queue(turn, request, handler, response, config, Answered.adecide_later)
+            return ExtendedModelResponse(response)
+        if self._is_exempt(request, turn):
+            call = partial(handler, _as_asked(request))
             return await adrive(self._passed(turn, Job("sample", call, call), config))
         with reusing_failed_attempts(config):
             state = await self._graph.ainvoke({"messages": []}, self._hosting(request, handler, config, responses))
         return await adrive(self._respond(request, state, config, responses))
 
-    def _exempt(self, request: _Request, config: Config) -> Turn | None:
-        """Return the turn if it passes through: small talk, or one for which `skip` is true or fails."""
+    def _begin(self, request: _Request, config: Config) -> Turn:
         share_redaction(self._settings, config)
         question = question_of(request.messages)
         record = begin_record(self._settings, question.text, config["configurable"], request.runtime.context)
-        turn = Turn(self._settings, record, question)
+        return Turn(self._settings, record, question)
+
+    def _is_exempt(self, request: _Request, turn: Turn) -> bool:
+        """Say whether the turn passes through: small talk, or one for which `skip` is true or fails."""
+        question = turn.question
         with turn.guarded("skip"):
             is_chat = question.is_small_talk and not self._settings.actions
-            if not (is_chat or (self._skip and self._skip(Case(question.text, (), request.messages)))):
-                return None
-        return turn
+            return bool(is_chat or (self._skip and self._skip(Case(question.text, (), request.messages))))
+        return True
+
+    def _queue(
+        self,
+        turn: Turn,
+        request: _Request,
+        handler: Callable[[_Request], Any],
+        response: _Response,
+        config: Config,
+        put: Callable[[Answered], None],
+    ) -> None:
+        """Leave the turn to the background. The reply is read now, since other middleware may go on to change it."""
+        with shadow_queue._beside_a_turn(self._settings.redact):
+            if is_drawn(self._settings, request.messages, config):
+                kept = replace(request, messages=list(request.messages), runtime=muted(request.runtime))
+                reply = self._as_reply(response, self._form(request))
+                host = partial(self._host, kept, handler, responses={})
+                put(Answered(self._settings, turn.record, reply, host, config, partial(self._is_exempt, kept)))
 
     def _passed(self, turn: Turn, call: Job, config: Config) -> Stage[_Result]:
         began = time.monotonic()
@@ -168,6 +204,12 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
     def _hosting(
         self, request: _Request, handler: Callable[[_Request], Any], config: Config, responses: _Responses
     ) -> Config:
+        host = self._host(request, handler, config, responses)
+        return {**config, "configurable": {**config["configurable"], HOST: host}}
+
+    def _host(
+        self, request: _Request, handler: Callable[[_Request], Any], config: Config, responses: _Responses
+    ) -> Host:
         form = self._form(request)
         system = [request.system_message] if request.system_message else []
 
@@ -190,7 +232,7 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
 
         parameters = {**request.model_settings, "tools": request.tools}
         warn_if_greedy(request.model, self._settings.n, parameters)
-        host = Host(
+        return Host(
             messages=[*system, *request.messages],
             tools=(as_schemas if self._settings.actions else names_only)(request.tools),
             documents=cast(Json, request.state).get(self._settings.evidence_key or ""),
@@ -202,7 +244,6 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
             config=config,
             once=has_effects(request.model, parameters),
         )
-        return {**config, "configurable": {**config["configurable"], HOST: host}}
 
     def _respond(self, request: _Request, state: Json, config: Config, responses: _Responses) -> Stage[_Result]:
         """Hand back the winner as the agent made it. After a resume, it is rebuilt from the checkpoint."""

@@ -12,6 +12,7 @@ from .._certifiers.combined import Default
 from .._certifiers.protocol import Certifier
 from .._core.case import Case
 from .._core.policy import POLICIES, PolicyName
+from .._core.record import Decision
 from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
 from .._kinds import KINDS
@@ -23,6 +24,7 @@ from .._models.prompts import PROMPTS
 from .._models.types import ChatModel
 from .certifiers import CertifierLike, as_certifier
 from .config import read_config
+from .pace import Pace
 from .redact import Redactor
 from .roles import ROLES, Helper
 
@@ -83,6 +85,7 @@ class Options(TypedDict, total=False):
     n: int
     max_n: int | None
     early_stop: bool
+    eager: bool
     judge: str | Helper | None
     judges: Mapping[str, str | Helper] | None
     evidence: Evidence | None
@@ -99,8 +102,11 @@ class Options(TypedDict, total=False):
     on_uncertified: OnUncertified
     abstain_message: str
     stream: Literal["whole", "sentences"]
-    shadow: bool
+    shadow: bool | Literal["background"]
     lock_shadow: bool
+    shadow_rate: float
+    shadow_backlog: int
+    on_decision: Callable[[Decision], object] | None
     timeout: float | None
     step_timeout: float | None
     max_calls: int | None
@@ -118,6 +124,7 @@ class Settings:
     n: int = 5
     max_n: int | None = None
     early_stop: bool = True
+    eager: bool = False
     judge: Helper | None = None
     judges: Mapping[str, Helper] = field(default_factory=dict)
     evidence: Any = None
@@ -134,8 +141,11 @@ class Settings:
     on_uncertified: OnUncertified = "keep"
     abstain_message: str = "I could not find an answer that the evidence supports."
     stream: Literal["whole", "sentences"] = "whole"
-    shadow: bool = False
+    shadow: bool | Literal["background"] = False
     lock_shadow: bool = False
+    shadow_rate: float = 1
+    shadow_backlog: int = 100
+    on_decision: Callable[[Decision], object] | None = None
     timeout: float | None = None
     step_timeout: float | None = 120
     max_calls: int | None = None
@@ -144,6 +154,7 @@ class Settings:
     step_threshold: float = 0.5
     redact: Redactor | None = None
     judge_name: str | None = field(default=None, init=False)
+    pace: Pace = field(default_factory=Pace, init=False)
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Settings":
@@ -196,7 +207,7 @@ class Settings:
                 whole_number(name, getattr(self, name), MAX_SAMPLES if name == "max_n" else math.inf)
         if self.n > (self.max_n or self.n):
             raise ValueError(f"max_n must be at least n ({self.n}), not {self.max_n}")
-        for name in ("early_stop", "show_evidence", "shadow", "lock_shadow"):
+        for name in ("early_stop", "eager", "show_evidence", "lock_shadow"):
             one_of(name, getattr(self, name), [True, False])
         if not isinstance(self.judges, Mapping | None):
             raise TypeError(f'judges must be a dict such as {{"strict": model}}, not a {type(self.judges).__name__}')
@@ -230,3 +241,10 @@ class Settings:
                 raise ValueError(f"{name} must be a number from 0 to 1, not {share!r}")
         _function("extractor", self.extractor, "f(reply)")
         _function("redact", self.redact, "f(text)")
+        _function("on_decision", self.on_decision, "f(decision)")
+        one_of("shadow", self.shadow, [True, False, "background"])
+        whole_number("shadow_backlog", self.shadow_backlog)
+        if not (isinstance(self.shadow_rate, int | float) and 0 <= self.shadow_rate <= 1):
+            raise ValueError(f"shadow_rate must be a number from 0 to 1, not {self.shadow_rate!r}")
+        if self.shadow_rate != 1 and self.shadow != "background":
+            raise ValueError('shadow_rate needs shadow="background"; in the other modes, every turn is gated')
