@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable, Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -74,7 +75,7 @@ def _here(job: Job) -> object:
         return as_result(error)
 
 
-def _in_thread(job: Job, deliver: Callable[[Any], None], slots: threading.Semaphore | None = None) -> threading.Thread:
+def in_thread(job: Job, deliver: Callable[[Any], None], slots: threading.Semaphore | None = None) -> threading.Thread:
     def work() -> None:
         try:
             if slots:
@@ -97,7 +98,7 @@ def run_jobs(jobs: list[Job], concurrency: int | None = None) -> list[Any]:
         return [_here(job) for job in jobs]
     results: list[object] = [OutOfTime() for _ in jobs]
     slots = threading.Semaphore(concurrency) if concurrency else None
-    threads = [_in_thread(job, partial(results.__setitem__, i), slots) for i, job in enumerate(jobs)]
+    threads = [in_thread(job, partial(results.__setitem__, i), slots) for i, job in enumerate(jobs)]
     for job, thread in zip(jobs, threads, strict=True):
         thread.join(job.seconds_left())
     return [as_result(result) if isinstance(result, BaseException) else result for result in list(results)]
@@ -111,7 +112,7 @@ async def _threaded(job: Job) -> Any:
         if not loop.is_closed():
             loop.call_soon_threadsafe(lambda: None if future.done() else future.set_result([result]))
 
-    _in_thread(job, deliver)
+    in_thread(job, deliver)
     [result] = await future
     return as_result(result) if isinstance(result, BaseException) else result
 
@@ -144,6 +145,8 @@ def drive(stage: Stage[T], run: Callable[[list[Job]], list[Any]] = run_jobs) -> 
             jobs = stage.send(run(jobs))
     except StopIteration as done:
         return done.value  # type: ignore[no-any-return]
+    finally:
+        stage.close()
 
 
 async def adrive(
@@ -163,10 +166,14 @@ async def adrive(
             return (done.value,)
 
     results = None
-    while True:
-        outcome = await _threaded(Job("step", partial(step, results))) if is_heavy(results) else step(results)
-        if isinstance(outcome, BaseException):
-            raise outcome
-        if isinstance(outcome, tuple):
-            return outcome[0]  # type: ignore[no-any-return]
-        results = await run(outcome)
+    try:
+        while True:
+            outcome = await _threaded(Job("step", partial(step, results))) if is_heavy(results) else step(results)
+            if isinstance(outcome, BaseException):
+                raise outcome
+            if isinstance(outcome, tuple):
+                return outcome[0]  # type: ignore[no-any-return]
+            results = await run(outcome)
+    finally:
+        with suppress(ValueError):  # A step that is still in its thread closes the stage as it lets go of it.
+            stage.close()

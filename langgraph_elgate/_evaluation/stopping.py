@@ -31,7 +31,8 @@ def _live(done: Turn, row: Row, early_stop: bool) -> tuple[bool, int, int]:
     def draw(prompt: list[Message], index: int) -> Job:
         return Job("sample", partial(row.replies.__getitem__, index))
 
-    run_stages(replace(done, settings=settings, record=record, replies=[], draw=draw), after="retrieve")
+    turn = replace(done, settings=settings, record=record, replies=[], draw=draw, config={"max_concurrency": 1})
+    run_stages(turn, after="retrieve")
     return is_right(Choice.of(record), row), record.calls["sample"], record.calls["repair"]
 
 

@@ -1,11 +1,22 @@
-"""Draws the samples, in waves. The prompt is the same for each, so that a provider can cache it."""
+"""Draws the samples, in waves. The prompt is the same for each, so that a provider can cache it.
+
+A wave ends as soon as the samples that have arrived settle the turn. One that fails or is slow is replaced.
+"""
+
+import math
+import time
+from typing import Any
 
 from .._core.jobs import OutOfTime, Stage
+from .._core.race import Race, Results
 from .._models.messages import BLOCKED, PROVIDER_ACTION, note_of
 from .._models.types import Message
 from .certify import certify
 from .shown import as_shown, carry, new_evidence
-from .turn import Turn
+from .turn import Draw, Turn
+
+_GIVE_UP = 2
+"""A turn that has a reply stops waiting for a call at this many times the age at which it became slow."""
 
 
 def sampling_prompt(turn: Turn) -> list[Message]:
@@ -20,13 +31,18 @@ def _first_wave(turn: Turn) -> int:
     return 1 if turn.pages and (turn.question.wants_prose or turn.question.is_personal) else 2
 
 
-def _next_wave(turn: Turn) -> int:
-    """Return how many samples to draw now."""
+def _most(turn: Turn) -> int:
+    return 1 if turn.once else turn.record.n or turn.settings.n
+
+
+def _wanted(turn: Turn) -> int:
+    """Return how many more samples the turn needs, going by those that it has taken in."""
     settings = turn.settings
-    left = (1 if turn.once else turn.record.n or settings.n) - len(turn.replies)
+    left = _most(turn) - len(turn.replies)
     if not any(turn.replies):
         # The first reply may be a tool call, and under a cap on tokens it shows what a sample costs.
-        if turn.has_tools or turn.question.is_small_talk or settings.max_tokens:
+        may_call = turn.has_tools and not settings.eager
+        if may_call or turn.question.is_small_talk or settings.max_tokens or (turn.relayed and not turn.replies):
             return min(left, 1)
         return min(left, _first_wave(turn)) if settings.early_stop and not turn.replies else left
     if turn.nothing_to_decide or any(sample.note in (BLOCKED, PROVIDER_ACTION) for sample in turn.record.samples):
@@ -51,26 +67,136 @@ def no_reply(turn: Turn, failures: list[BaseException]) -> BaseException:
     return next((error for error in failures if not isinstance(error, OutOfTime)), late)
 
 
+class _Sampler:
+    """One turn's calls for samples. Each is open, then ended, and then taken into the turn."""
+
+    def __init__(self, turn: Turn, draw: Draw) -> None:
+        self.turn, self.draw, self.lead = turn, draw, new_evidence(turn)
+        self.prompt = as_shown(turn.messages, self.lead)
+        self.race = Race(turn.config.get("max_concurrency"))
+        self.deadline = math.inf if turn.deadline is None else turn.deadline
+        self.drawn = 0
+        self.open: list[int] = []
+        self.ended: dict[int, Any] = {}
+        self.lost: set[int] = set()
+        self.replaced: set[int] = set()
+        self.failures: list[BaseException] = []
+
+    @property
+    def has_reply(self) -> bool:
+        return any(self.turn.replies) or not all(isinstance(result, BaseException) for result in self.ended.values())
+
+    def slow_at(self, index: int, times: int = 1) -> float:
+        """Return the moment at which a call becomes slow. One that has not begun is timed from now."""
+        turn, has_reply = self.turn, self.has_reply
+        # Until a reply shows what a sample costs, a second call could break the cap on tokens.
+        if turn.once or (turn.relayed and not index) or (turn.settings.max_tokens and not has_reply):
+            return math.inf
+        patience = turn.settings.pace.patience(turn.settings.timeout, has_reply=has_reply)
+        return self.race.began.get(index, time.monotonic()) + times * patience
+
+    def start(self, now: float) -> None:
+        """Start the next wave. While one is under way, start only replacements, so a healthy turn costs no more."""
+        self.lost |= {index for index in self.open if self.slow_at(index) <= now}
+        pending, expected = len(self.open) + len(self.ended), len({*self.open, *self.ended} - self.lost)
+        wanted = min(_wanted(self.turn) - expected, _most(self.turn) - self.drawn)
+        if expected:
+            wanted = min(wanted, len(self.lost - self.replaced))
+        self.replaced |= self.lost
+        if wanted > 0:
+            for _ in range(self.turn.allowance(pending + wanted) - pending):
+                self.race.queued[self.drawn] = self.draw(self.prompt, self.drawn)
+                self.open.append(self.drawn)
+                self.drawn += 1
+
+    def wake_at(self, now: float) -> float:
+        """Return the next moment at which a call becomes slow or is given up on."""
+        moments = [self.slow_at(index, times) for index in self.open for times in (1, _GIVE_UP)]
+        return min([self.deadline, *(moment for moment in moments if moment > now)])
+
+    def receive(self, results: Results) -> None:
+        """Note the calls that have ended. A reply from a checkpoint stands in for any call that is yet to begin."""
+        for index, result in sorted(results.items()):
+            if index not in self.race.began and self.race.queued:
+                self.race.queued.pop(index := index if index in self.race.queued else min(self.race.queued))
+            if index in self.open:
+                self.open.remove(index)
+                self.ended[index] = result
+                if isinstance(result, BaseException):
+                    self.lost.add(index)
+                elif index in self.race.took:
+                    self.turn.settings.pace.note(self.race.took[index])
+
+    def give_up(self, now: float) -> None:
+        """End the calls that are past the deadline, or so slow that the turn is better decided without them."""
+        late = now >= self.deadline
+        if late and self.open:
+            self.turn.record.limit = "deadline"
+        if late or (self.has_reply and all(self.slow_at(index, _GIVE_UP) <= now for index in self.open)):
+            self.ended |= {index: OutOfTime() for index in self.open if index in self.race.began}
+            self.open = []
+
+    def take_in(self, now: float) -> bool:
+        """Add the ended calls to the turn, and say whether there were any.
+
+        The first reply is the agent's own, and its tool calls run. So a quicker one may not take its place,
+        or the gate would favour short replies.
+        """
+        turn, before = self.turn, len(self.turn.replies)
+        for index in sorted(self.ended):
+            if not any(turn.replies) and any(other < index and self.slow_at(other) > now for other in self.open):
+                break
+            result = self.ended.pop(index)
+            turn.count("sample", result)
+            if isinstance(result, BaseException):
+                turn.fail("sample", result)
+                if is_refusal_error(result) and not any(turn.replies):
+                    raise result
+                self.failures.append(result)
+            else:
+                carry(result, self.lead)
+            turn.add(None if isinstance(result, BaseException) else result)
+        return len(turn.replies) > before
+
+    def check(self) -> Stage[None]:
+        if self.turn.settings.early_stop and any(self.turn.replies):
+            yield from certify(self.turn)
+
+    def run(self) -> Stage[None]:
+        turn, now = self.turn, time.monotonic()
+        while _wanted(turn) or not any(turn.replies):
+            self.start(now)
+            if not self.open:
+                break
+            [results] = yield [self.race.wait(self.wake_at(now))]
+            if isinstance(results, BaseException):
+                raise results
+            self.receive(results)
+            self.give_up(now := time.monotonic())
+            if self.take_in(now):
+                turn.emit("sample", drawn=len(turn.replies))
+                yield from self.check()
+        self.race.close()
+        # A call that was dropped is paid for, so it keeps its place in the record.
+        if dropped := [index for index in self.open if index in self.race.began]:
+            for _ in dropped:
+                turn.count("sample", None)
+                turn.add(None)
+            yield from self.check()
+            for unneeded in turn.record.samples[-len(dropped) :]:
+                unneeded.note = "not needed"
+
+
 def sample(turn: Turn) -> Stage[None]:
     """Draw samples, or take those in hand. If every call fails, raise the model's own error."""
-    if (draw := turn.draw) is None:
+    if turn.draw is None:
         for reply in turn.in_hand:
             turn.add(reply)
         return
-    lead = new_evidence(turn)
-    prompt = as_shown(turn.messages, lead)
-    failures: list[BaseException] = []
-    while (wave := _next_wave(turn)) and (wave := turn.allowance(wave)):
-        for result in (yield from turn.call([draw(prompt, len(turn.replies) + i) for i in range(wave)])):
-            if isinstance(result, BaseException):
-                if is_refusal_error(result) and not any(turn.replies):
-                    raise result
-                failures.append(result)
-            else:
-                carry(result, lead)
-            turn.add(None if isinstance(result, BaseException) else result)
-        turn.emit("sample", drawn=len(turn.replies))
-        if turn.settings.early_stop and any(turn.replies):
-            yield from certify(turn)
+    sampler = _Sampler(turn, turn.draw)
+    try:
+        yield from sampler.run()
+    finally:
+        sampler.race.close()
     if not any(turn.replies):
-        raise no_reply(turn, failures)
+        raise no_reply(turn, sampler.failures)
