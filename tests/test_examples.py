@@ -19,6 +19,7 @@ EXAMPLES = {
     "invoice": ("", "total: 4 of 5 votes"),
     "refund_agent": ("I cannot refund it.", "refund(order="),
     "support_bot": ("Unused passes can be returned within 30 days.", "[kept, supported]"),
+    "streaming_agent": ("Order A1042 has shipped.", "s  Order A1042 has shipped."),
     "finance_agent": ("-22.21%", "-22.22%  [repair, supported]"),
 }
 

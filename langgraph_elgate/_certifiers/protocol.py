@@ -59,6 +59,7 @@ class Inquiry(Protocol):
     tools: Sequence[Json]
     form: Form | None
     replies: list[Reply | None]
+    released: str
     ballot: Ballot
     memo: dict[Hashable, Any]
 

@@ -32,6 +32,10 @@ class Decision(BaseModel):
     winner: int | None = None
     changed: bool = False
     """Whether `text` is something other than the first reply."""
+    streamed: int = 0
+    """How many characters of `text` the user had read before the decision."""
+    mended_at: int | None = None
+    """Where in `text` a streamed reply stops being the first sample's."""
     outcome: Outcome = "skipped"
     support: Support = "unchecked"
     certified: bool = False
@@ -68,6 +72,8 @@ class Decision(BaseModel):
 
     def __str__(self) -> str:
         lines = [f"Answer: {headline(self)}", self.reason, *candidate_lines(self.candidates)]
+        if self.mended_at is not None:
+            lines.append(f"  mended after: ...{self.text[max(0, self.mended_at - 60) : self.mended_at]}")
         lines += [f"  sample {i} had no vote: {s.note}" for i, s in enumerate(self.samples) if s.note]
         lines += [f"  derivation {i} did not count: {d.note}" for i, d in enumerate(self.derivations) if d.note]
         lines += [f"  {error.stage} failed: {shorten(error.message, 200)}" for error in self.errors]

@@ -124,6 +124,11 @@ class Prose(TextKind):
             return None
         claims = best.proof.claims if best.proof else []
         lacking = [f"{claim.text} ({why(claim)})" for claim in claims if claim.support == "unsupported"]
+        if turn.released:
+            rest = (best.text or "")[len(turn.released) :]
+            return Repair(
+                "rewrite_rest", {"Opening": clip(turn.released), "Draft": clip(rest), "Unsupported claim": lacking}
+            )
         return Repair("rewrite", {"Draft": clip(visible(best.text or "") or ""), "Unsupported claim": lacking})
 
     def still_wanted(self, turn: Inquiry, left: int) -> int:

@@ -31,11 +31,12 @@ class Working(TypedDict):
     elgate_record: Json | None
     elgate_passages: list[Json] | None
     elgate_replies: list[Any] | None
+    elgate_relayed: Json | None
     # Never checkpointed: a resumed run gets the time that it had left, not a moment long past.
     elgate_deadline: Annotated[float | None, UntrackedValue]
 
 
-CLEARED = {"elgate_record": None, "elgate_passages": None, "elgate_replies": None}
+CLEARED = {"elgate_record": None, "elgate_passages": None, "elgate_replies": None, "elgate_relayed": None}
 
 
 def schemas(evidence_key: str | None) -> tuple[type, type]:

@@ -63,4 +63,6 @@ class _Echo(BaseChatModel):
 def replay(message: AIMessage, config: Config) -> Job:
     """Make the job that streams the winner as one chunk from a model, which is what chat clients listen for."""
     echo = _Echo(message=message, cache=False, name="winner")
+    # With no tags of its own, the call would inherit those that hide a node's inner calls.
+    config = {**config, "tags": config.get("tags", [])}
     return Job("replay", lambda: echo.invoke([], config), lambda: echo.ainvoke([], config))

@@ -1,12 +1,12 @@
 """The private or unstable parts of LangChain and LangGraph that the gate uses. `test_unstable.py` pins each."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timezone
 from typing import Any
 from uuid import UUID
 
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.exceptions import TracerException
 from langchain_core.messages import AIMessage
 from langchain_core.runnables.config import var_child_runnable_config
@@ -23,6 +23,16 @@ RETRIES_SPENT = "Model call failed after "
 def streams(handler: object) -> bool:
     """Whether a callback handler feeds `stream_mode="messages"` or `astream_events`. Both tap a run's output."""
     return hasattr(handler, "tap_output_aiter")
+
+
+class TokenTap(BaseCallbackHandler):
+    """A handler that makes a chat model stream its reply even under `invoke`, as LangGraph's own does."""
+
+    def tap_output_aiter(self, run_id: UUID, output: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        return output
+
+    def tap_output_iter(self, run_id: UUID, output: Iterator[Any]) -> Iterator[Any]:
+        return output
 
 
 def namespaces(config: Config) -> list[str]:
@@ -101,7 +111,6 @@ class EndedRuns(BaseTracer):
 
     def __init__(self) -> None:
         super().__init__(_schema_format="original+chat")
-        self._given_up: deque[Run] = deque(maxlen=256)
 
     def _write(self, run: Run) -> None:
         raise NotImplementedError
@@ -109,20 +118,17 @@ class EndedRuns(BaseTracer):
     def _persist_run(self, run: Run) -> None:
         """Close the calls that the gate gave up on when their trace ends, since they may never end themselves."""
         for other in list(self.run_map.values()):
-            if other.trace_id == run.id and "elgate_role" in other.metadata:
-                self._given_up.append(other)
-                if self.run_map.pop(str(other.id), None):
-                    other.error, other.end_time = "given up on", datetime.now(timezone.utc)
-                    self._on_run_update(other)
+            if other.trace_id == run.id and "elgate_role" in other.metadata and self.run_map.pop(str(other.id), None):
+                # A copy, since the call's own thread may be filling the run in at this moment.
+                ended = {"error": "given up on", "outputs": None, "end_time": datetime.now(timezone.utc)}
+                self._on_run_update(other.model_copy(update=ended))
 
     def _get_run(self, run_id: UUID, run_type: str | set[str] | None = None) -> Run:
-        """Find a run, even one that was given up on and reports late."""
+        """Find a run. One that was given up on and reports late gets a stand-in, which is never written."""
         try:
             return super()._get_run(run_id, run_type)
         except TracerException:
-            if late := next((run for run in list(self._given_up) if run.id == run_id), None):
-                return late
-            raise
+            return Run(id=run_id, name="late", run_type="llm", start_time=datetime.now(timezone.utc))
 
     def _end_trace(self, run: Run) -> None:
         """Write a run once: only the thread that takes it from the map does."""

@@ -13,6 +13,7 @@ from .._models.prompts import Material, as_data, clip, passage_texts
 from .._models.types import ChatModel
 from .certify import certify
 from .judge import judge
+from .release import joined
 from .roles import Helper
 from .sample import sampling_prompt
 from .turn import Turn
@@ -78,7 +79,8 @@ def _repair(turn: Turn) -> Stage[None]:
         turn.emit("derive_repair", method=repair.prompt)
         if (reply := (yield from _ask(turn, model, repair))) is None:
             return
-        record.derivations.append(Derivation(text=reply["text"], tool_calls=reply.get("calls", []), note=reply["note"]))
+        text = joined(turn.released, reply["text"])
+        record.derivations.append(Derivation(text=text, tool_calls=reply.get("calls", []), note=reply["note"]))
         yield from certify(turn)
 
 

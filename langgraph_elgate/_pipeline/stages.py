@@ -11,6 +11,7 @@ from .certify import certify
 from .control import settle
 from .gate import gate
 from .judge import judge
+from .release import joined
 from .repair import derive_repair
 from .retrieve import retrieve
 from .sample import sample
@@ -28,7 +29,9 @@ def _gate(turn: Turn) -> Stage[None]:
     settle(turn)
     record = turn.record
     first = record.samples[next((at for at, reply in enumerate(turn.replies) if reply), 0)]
+    record.text, record.streamed = joined(turn.released, record.text), len(turn.released.rstrip())
     record.changed = record.winner is None or (record.text, record.tool_calls) != (first.text or "", first.tool_calls)
+    record.mended_at = record.streamed if record.streamed and (record.changed or not turn.replies[0]) else None
     record.tools = list(turn.tools) if record.candidates and turn.kind.reads_calls else []
     with turn.guarded("gate"):
         record.conversation = as_transcript(turn.messages) if turn.in_conversation and record.candidates else []

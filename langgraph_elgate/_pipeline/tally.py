@@ -3,6 +3,7 @@
 from .._certifiers.protocol import Ballot
 from .._core.proof import Candidate
 from .._kinds import recognise
+from .._kinds.prose import PROSE
 from .._language.votes import Group
 from .._models.messages import TOOL_CALL
 from .turn import Turn
@@ -41,7 +42,7 @@ def _count_repairs(turn: Turn) -> None:
 def tally(turn: Turn) -> None:
     """Fill in the record's kind, answers and candidates. Candidates are listed by their votes, and repairs last."""
     record, voters = turn.record, [reply if reply and not reply["note"] else None for reply in turn.replies]
-    kind = recognise(turn, voters, turn.settings.kind)
+    kind = recognise(turn, voters, PROSE if turn.released else turn.settings.kind)
     if kind.reads_calls:
         voters = [reply if reply and reply["note"] in (None, TOOL_CALL) else None for reply in turn.replies]
     readings = kind.read(turn, voters)

@@ -62,6 +62,8 @@ class Turn:
     form: Form | None = None
     relayed: bool = False
     """The first sample streams to the user, so it is drawn alone, and no other starts until it has ended."""
+    released: str = ""
+    """The opening that the user has already read, with the space after it. Every reply starts with it."""
     once: bool = False
     """Calling the model again would have effects, so it is sampled once and makes no repair."""
     config: Config = field(default_factory=lambda: cast(Config, {}))

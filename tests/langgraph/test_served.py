@@ -9,11 +9,18 @@ from langgraph_sdk import get_sync_client
 
 from langgraph_elgate import get_decision
 from tests.helpers import JARS, QUESTION, ROOT
+from tests.langgraph.test_sentences import ASK, RIGHT
 from tests.provider import pointed_at, provider, wait_for
 from tests.test_examples import model_that_says
 
 pytestmark = pytest.mark.slow
 REPLIES = []
+SENTENCES = f"""
+import sys
+sys.path.insert(0, {str(ROOT)!r})
+from tests.langgraph.test_sentences import REST, WRONG, gated, speaking
+graph = gated("agent", speaking(WRONG, REST, pause=0.02), stream="sentences")
+"""
 
 
 def script(request):
@@ -27,6 +34,8 @@ def client(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     config = json.loads((ROOT / "langgraph.json").read_text())
     config["graphs"] = {name: str(ROOT / path) for name, path in config["graphs"].items()}
+    config["graphs"]["sentences"] = "sentences.py:graph"
+    (folder / "sentences.py").write_text(SENTENCES)
     (folder / "langgraph.json").write_text(json.dumps(config))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -38,7 +47,7 @@ def client(tmp_path_factory):
         def ready():
             assert server.poll() is None, "the server stopped"
             with socket.socket() as knock:
-                return knock.connect_ex(("127.0.0.1", port)) == 0 and len(client.assistants.search()) == 3
+                return knock.connect_ex(("127.0.0.1", port)) == 0 and len(client.assistants.search()) == 4
 
         try:
             wait_for(ready, 120)
@@ -67,3 +76,10 @@ def test_a_request_cannot_name_a_model(client):
 def test_the_other_graphs_are_served(client):
     assert ask(client, "arithmetic", JARS, ["6 * 3 = 18"]).answer == "18"
     assert ask(client, "agent", QUESTION, ["Norwick"]).proof.source == "tool:search"
+
+
+def test_a_client_reads_checked_sentences(client):
+    given = {"messages": [message.model_dump() for message in ASK["messages"]]}
+    parts = client.runs.stream(None, "sentences", input=given, stream_mode="messages-tuple")
+    pieces = [part.data[0]["content"] for part in parts if part.event == "messages"]
+    assert (pieces[0], "".join(pieces)) == ("Your order A1042 has shipped.", RIGHT)

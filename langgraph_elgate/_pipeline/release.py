@@ -1,0 +1,95 @@
+"""Decides how much of a reply that is still being written may go to the user, and joins a continuation to that."""
+
+import re
+
+from .._certifiers.claims.certifier import rulings_on
+from .._certifiers.claims.checker import Ruling
+from .._certifiers.combined import Default
+from .._kinds import recognise
+from .._kinds.prose import PROSE
+from .._language.claims import statements
+from .._language.details import details
+from .._language.reply import visible
+from .._language.text import sentence_spans, sentences, terms
+from .._models.calls import text_reply
+from .._models.types import Message
+from .turn import Turn
+
+_ITEM = re.compile(r"[-*+•|]|\d+[.)] ")
+_DATA = re.compile(r"\s*(?:[{\[<]|```)")
+
+
+def can_release(turn: Turn) -> bool:
+    """Say whether the turn's reply could be checked a sentence at a time. Only the built-in claim check can do that."""
+    settings, question = turn.settings, turn.question
+    return (
+        settings.stream == "sentences"
+        and isinstance(settings.certifier, Default)
+        and settings.kind in (None, PROSE)
+        and not (turn.record.shadow or turn.form or turn.extractor or turn.policy.papers_certificates)
+        and not (question.wants_computation or question.is_choice or question.wants_label)
+    )
+
+
+def breaks(text: str, after: int = 0) -> list[int]:
+    """Find where a sentence, a list item or a table row starts, once the one before it has surely ended."""
+    starts = (after + start for start, _ in sentence_spans(f"{text[after:]}X")[1:])
+    lines = ((start, text[text.rfind("\n", 0, start) + 1 : start].strip()) for start in starts if start < len(text))
+    return [start for start, line in lines if not line.startswith("|")]
+
+
+def _is_doubtful(ruling: Ruling) -> bool:
+    """Say whether a claim is unsupported, or would be if the rest of the reply proved to be about the evidence."""
+    given = [detail for detail in details(ruling.statement.checked) if not detail.is_count]
+    return ruling.claim.support == "unsupported" or (not ruling.closed and len(given) > len(ruling.claim.sources))
+
+
+def first_doubt(turn: Turn, text: str) -> int | None:
+    return next((ruling.statement.start for ruling in rulings_on(turn, text) if _is_doubtful(ruling)), None)
+
+
+def releasable(turn: Turn, text: str, ends: list[int]) -> int:
+    """Return the last of the `ends` up to which `text` may go out. A short answer and data go out only whole."""
+    if not ends or _DATA.match(text) or visible(text) != text.strip():
+        return 0
+    if not turn.released and recognise(turn, [text_reply(text)], turn.settings.kind) is not PROSE:
+        return 0
+    doubt = first_doubt(turn, text[: ends[-1]])
+    return max((end for end in ends if doubt is None or end <= doubt), default=0)
+
+
+def asking_for_the_rest(turn: Turn, prompt: list[Message]) -> list[Message]:
+    """Add what the user has read as a message of its own, since not every provider continues a prefilled one."""
+    from langchain_core.messages import AIMessage, HumanMessage
+
+    return [*prompt, AIMessage(turn.released.rstrip()), HumanMessage(turn.settings.prompts["continue"])]
+
+
+def _unsaid(released: str, text: str) -> str:
+    """Drop the sentences with which a continuation goes over what was released."""
+    said, known, start = sentences(released), set(terms(released)), 0
+    for begin, end in sentence_spans(text):
+        sentence = text[begin:end]
+        # "- Status: shipped" may be true of a second order too.
+        is_next_item = not start and _ITEM.match(sentence) and sentence not in (said[0], said[-1])
+        if is_next_item:
+            break
+        if sentence in said or (statements(sentence) and known.issuperset(terms(sentence))):
+            start = end
+        elif statements(sentence):
+            break
+    return text[start:].strip()
+
+
+def joined(released: str, text: str) -> str:
+    """Give the whole reply: what the user has read, and then whatever `text` adds."""
+    if text.startswith(released):
+        return text
+    rest = _unsaid(released, visible(text) or "")
+    if not rest:
+        return released.rstrip()
+    return (
+        f"{released.rstrip()}\n{rest}"
+        if _ITEM.match(rest) and "\n" not in released[len(released.rstrip()) :]
+        else released + rest
+    )
