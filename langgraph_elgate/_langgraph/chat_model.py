@@ -28,10 +28,10 @@ from .create import build
 from .host import BOUND, HOST
 from .output_schema import OutputSchema
 from .state import Output
-from .unstable import namespaces, reusing_failed_attempts, streams
+from .unstable import current, namespaces, reusing_failed_attempts, streams
 
 _CALL = "_elgate_call"
-_USAGE = ("usage", "token_usage")
+_USAGE = ("usage", "token_usage", "amazon-bedrock-invocationMetrics")
 """Where providers repeat a reply's usage in `response_metadata`. Some tracers read it there."""
 
 
@@ -49,7 +49,7 @@ class _Call:
         run_id = config["run_id"] = config.get("run_id") or uuid4()
         return cls(config, run_id)
 
-    def inner_config(self, bound: Json) -> Config:
+    def inner_config(self, bound: tuple[Settings, Json]) -> Config:
         """Return the graph's config. Its run is a child of the model's, and only the model speaks to streams."""
         outer = get_callback_manager_for_config(self.config)
         kept = [handler for handler in outer.inheritable_handlers if not streams(handler)]
@@ -137,7 +137,7 @@ class GatedChatModel(BaseChatModel):
         # A cached decision would outlive its evidence. The samples still use the cache.
         super().__init__(cache=False, profile=getattr(model, "profile", None))
         self._model, self._sampler, self._settings = model, model, settings
-        # A resume tells a node's calls apart only by their order, so checkpoints are kept to the option that needs them.
+        # A resume tells a node's calls apart only by their order, so only interrupts get checkpoints.
         self._graph = build(settings, model, Output, None if settings.on_uncertified == "interrupt" else False)
 
     @property
@@ -202,6 +202,8 @@ class GatedChatModel(BaseChatModel):
         drawn = self._form.job if self._form else lambda *asked: model_job("sample", *asked)
         return {
             "messages": messages,
+            # A repair is asked in plain text, but a background turn's reply comes from this model too.
+            "model": sampler if self._settings.shadow == "background" else self._model,
             "draw": lambda inner, prompt, index: drawn(sampler, prompt, inner, index),
             "has_tools": bool(tools),
             "tools": (as_schemas if self._settings.actions else names_only)(tools),
@@ -229,7 +231,7 @@ class GatedChatModel(BaseChatModel):
             )
         # The graph gives ids to the messages that it takes in, so it gets copies.
         given = {"messages": [message.model_copy() for message in messages]}
-        return call, given, call.inner_config(self._bound(messages, stop, kwargs))
+        return call, given, call.inner_config((self._settings, self._bound(messages, stop, kwargs)))
 
     def _generate(
         self,
@@ -239,7 +241,9 @@ class GatedChatModel(BaseChatModel):
         **kwargs: Any,
     ) -> ChatResult:
         call, given, config = self._prepare(messages, stop, run_manager, kwargs)
-        return call.result(self._graph.invoke(given, config))
+        # LangGraph merges in the current config, which would bring the user's streams back.
+        with current(config):
+            return call.result(self._graph.invoke(given, config))
 
     async def _agenerate(
         self,
@@ -249,7 +253,8 @@ class GatedChatModel(BaseChatModel):
         **kwargs: Any,
     ) -> ChatResult:
         call, given, config = self._prepare(messages, stop, run_manager, kwargs)
-        return call.result(await self._graph.ainvoke(given, config))
+        with current(config):
+            return call.result(await self._graph.ainvoke(given, config))
 
     def _stream(
         self,
@@ -261,8 +266,11 @@ class GatedChatModel(BaseChatModel):
         call, given, config = self._prepare(messages, stop, run_manager, kwargs)
         relay, stream = _Relay(call), self._graph.stream(given, config, stream_mode=["messages", "values"])
         with closing(cast(Generator[Any, None, None], stream)) as parts:
-            for mode, item in parts:
-                yield from relay.chunks(mode, item)
+            while True:
+                with current(config):
+                    if (part := next(parts, None)) is None:
+                        break
+                yield from relay.chunks(*part)
         yield from relay.end()
 
     async def _astream(
@@ -275,8 +283,11 @@ class GatedChatModel(BaseChatModel):
         call, given, config = self._prepare(messages, stop, run_manager, kwargs)
         relay, stream = _Relay(call), self._graph.astream(given, config, stream_mode=["messages", "values"])
         async with aclosing(cast(AsyncGenerator[Any, None], stream)) as parts:
-            async for mode, item in parts:
-                for chunk in relay.chunks(mode, item):
+            while True:
+                with current(config):
+                    if (part := await anext(parts, None)) is None:
+                        break
+                for chunk in relay.chunks(*part):
                     yield chunk
         for chunk in relay.end():
             yield chunk

@@ -14,7 +14,7 @@ HOST = "__elgate_host"
 """The middleware passes its `Host` under this key of `configurable`. No checkpoint or trace stores it."""
 
 BOUND = "__elgate_bound"
-"""Under this key, the chat model passes the fields of the graph's own `Host` that differ for one call."""
+"""Under this key, the chat model passes its settings, and the fields of its graph's `Host` that differ for one call."""
 
 
 @dataclass(frozen=True)

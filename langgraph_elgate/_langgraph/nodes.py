@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
 from langchain_core.messages import messages_from_dict
-from langchain_core.runnables import Runnable
+from langchain_core.runnables import Runnable, ensure_config
 from langgraph.runtime import get_runtime
 from langgraph.types import Overwrite, interrupt
 
@@ -63,7 +63,7 @@ class Node(Runnable[Any, Json]):
         if not state["messages"]:
             raise ValueError('The gate needs a question: pass {"messages": [("user", "...")]}.')
         model = cast(ChatModel, self.model)  # Only the middleware, which brings its own host, gives none.
-        return Host(
+        host = Host(
             messages=state["messages"],
             documents=state.get(self.settings.evidence_key or ""),
             model=model,
@@ -73,6 +73,8 @@ class Node(Runnable[Any, Json]):
             tools=self.tools,
             once=self.once,
         )
+        owner, bound = ensure_config()["configurable"].get(BOUND, (None, {}))
+        return replace(host, **bound) if owner is self.settings else host
 
     def _turn(self, state: Json, config: Config, host: Host) -> Turn:
         settings, question = self.settings, question_of(host.messages)
@@ -106,7 +108,7 @@ class Node(Runnable[Any, Json]):
     def _run(self, state: Json, config: Config, events: list[Json]) -> Stage[Json]:
         began, hosted = time.monotonic(), config["configurable"].get(HOST)
         share_redaction(self.settings, config)
-        host = hosted or replace(self._host(state), **config["configurable"].get(BOUND, {}))
+        host = hosted or self._host(state)
         turn = self._turn(state, config, host)
 
         def emit(stage: str, **facts: object) -> None:
