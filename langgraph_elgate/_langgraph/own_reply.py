@@ -38,7 +38,8 @@ class OwnReply(Runnable[Any, Command[str]]):
         if settings.show_evidence and (settings.evidence is not None or settings.evidence_key):
             yield from timed(turn, "retrieve")
             lead = new_evidence(turn)
-        call = model_job("sample", host.model, as_shown(host.messages, lead), config)
+        # A config with no tags would inherit the one that hides this node's other calls from the stream.
+        call = model_job("sample", host.model, as_shown(host.messages, lead), {"tags": [], **config})
         [reply] = yield from turn.run([call])
         if isinstance(reply, BaseException):
             raise no_reply(turn, [reply])
