@@ -34,7 +34,7 @@ def client(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     config = json.loads((ROOT / "langgraph.json").read_text())
     config["graphs"] = {name: str(ROOT / path) for name, path in config["graphs"].items()}
-    config["graphs"]["sentences"] = "sentences.py:graph"
+    config["graphs"]["sentences"] = "./sentences.py:graph"
     (folder / "sentences.py").write_text(SENTENCES)
     (folder / "langgraph.json").write_text(json.dumps(config))
     with socket.create_server(("127.0.0.1", 0)) as probe:
