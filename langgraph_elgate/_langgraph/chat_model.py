@@ -4,7 +4,7 @@ import json
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterator, Sequence
 from contextlib import aclosing, closing
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 from uuid import UUID, uuid4
 
 from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackManager, CallbackManagerForLLMRun
@@ -30,6 +30,7 @@ from .output_schema import OutputSchema
 from .state import Output
 from .unstable import current, namespaces, reusing_failed_attempts, streams
 
+_Said = TypeVar("_Said", bound=AIMessage)
 _CALL = "_elgate_call"
 _USAGE = ("usage", "token_usage", "amazon-bedrock-invocationMetrics")
 """Where providers repeat a reply's usage in `response_metadata`. Some tracers read it there."""
@@ -65,7 +66,7 @@ class _Call:
         return ChatResult(generations=[ChatGeneration(message=_uncounted(self.winner))])
 
 
-def _uncounted(message: AIMessage) -> AIMessage:
+def _uncounted(message: _Said) -> _Said:
     """Copy a message without its usage, for callbacks: they have counted the call that wrote it."""
     metadata = {key: value for key, value in message.response_metadata.items() if key not in _USAGE}
     return message.model_copy(update={"usage_metadata": None, "response_metadata": metadata})
@@ -100,7 +101,7 @@ class _Relay:
         if not self.spoke:
             yield from self.chunks("messages", [_as_chunk(winner)])
         stamp = {key: value for key, value in winner.response_metadata.items() if key == "elgate" and not self.stamped}
-        last = AIMessageChunk("", id=winner.id, response_metadata=stamp, chunk_position="last")
+        last = AIMessageChunk(content="", id=winner.id, response_metadata=stamp, chunk_position="last")
         yield ChatGenerationChunk(message=last)
 
 
