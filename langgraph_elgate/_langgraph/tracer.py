@@ -1,6 +1,7 @@
 """Writes traces to a local file, in LangSmith's run format."""
 
 import os
+import threading
 import warnings
 from pathlib import Path
 from typing import Any, Literal
@@ -45,12 +46,14 @@ class JsonlTracer(EndedRuns):
         one_of("on_error", on_error, ["raise", "warn"])
         self.path, self.lost, self.raise_error = Path(path).absolute(), 0, on_error == "raise"
         self._hooks: tuple[Redactor, ...] = (redact,) if redact else ()
+        self._lock = threading.Lock()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.open("ab").close()
 
     def _also_redact(self, hook: Redactor) -> None:
-        if hook not in self._hooks:
-            self._hooks = (*self._hooks, hook)
+        with self._lock:
+            if hook not in self._hooks:
+                self._hooks = (*self._hooks, hook)
 
     def _write(self, run: Run) -> None:
         content = {
@@ -66,7 +69,8 @@ class JsonlTracer(EndedRuns):
         try:
             append_line(self.path, frame | content)
         except OSError as error:
-            self.lost += 1
+            with self._lock:
+                self.lost += 1
             message = f"A run could not be written to {self.path}: {error.strerror}."
             if self.raise_error:
                 raise OSError(error.errno, f'{message} To go on without it, pass on_error="warn".') from None

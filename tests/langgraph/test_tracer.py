@@ -2,12 +2,16 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from email import message_from_bytes
+from functools import partial
 from http.server import BaseHTTPRequestHandler
+from uuid import uuid4
 
 import pytest
+from langchain_core.outputs import Generation, LLMResult
 from langchain_core.tracers import LangChainTracer
 from langsmith import Client
 
@@ -149,3 +153,59 @@ def test_a_call_that_ends_after_its_turn_is_traced_once_and_quietly(tmp_path, ca
     errors = [run["error"] for run in read_lines(path.read_text()) if run["run_type"] == "llm"]
     assert errors == [None, "given up on"]
     assert "JsonlTracer" not in caplog.text
+
+
+@pytest.fixture
+def race():
+    """Starts functions at the same moment, in threads that take turns as often as they can."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+
+    def race(functions):
+        start = threading.Barrier(len(functions))
+        with ThreadPoolExecutor(len(functions)) as threads:
+            list(threads.map(lambda function: (start.wait(), function()), functions))
+
+    yield race
+    sys.setswitchinterval(interval)
+
+
+def begin_turn(tracer, calls):
+    """Start a turn's run and its samples' runs, and return the functions that end each."""
+    root, samples = uuid4(), [uuid4() for _ in range(calls)]
+    tracer.on_chain_start({}, {}, run_id=root, name="turn")
+    for sample in samples:
+        tracer.on_llm_start({}, ["?"], run_id=sample, parent_run_id=root, metadata={"elgate_role": "sample"})
+    reply = LLMResult(generations=[[Generation(text="Norwick")]])
+    ends = [partial(tracer.on_llm_end, reply, run_id=sample) for sample in samples]
+    return [partial(tracer.on_chain_end, {}, run_id=root), *ends]
+
+
+def test_a_call_that_ends_as_its_turn_does_is_written_once_as_answered_or_as_given_up(race, tmp_path):
+    tracer = JsonlTracer(tmp_path / "runs.jsonl")
+    for _ in range(60):
+        race(begin_turn(tracer, 8))
+    runs = [run for run in read_lines(tracer.path.read_text()) if run["run_type"] == "llm"]
+    assert len(runs) == len({run["id"] for run in runs}) == 60 * 8
+    assert {(run["error"], bool(run["outputs"])) for run in runs} <= {(None, True), ("given up on", False)}
+    assert not tracer.run_map
+    assert not tracer.order_map
+
+
+def test_hundreds_of_calls_can_end_after_their_turn(race, tmp_path):
+    tracer = JsonlTracer(tmp_path / "runs.jsonl")
+    end_turn, *late = begin_turn(tracer, 300)
+    end_turn()
+    race([lambda some=late[start::4]: [end() for end in some] for start in range(4)])
+    assert [run["error"] for run in read_lines(tracer.path.read_text())] == [*["given up on"] * 300, None]
+
+
+def test_gates_that_start_together_each_have_their_text_redacted(race, tmp_path):
+    def hiding(secret):
+        return lambda text: text.replace(secret, "X")
+
+    secrets = [f"secret-{letter}" for letter in "abcdef"]
+    tracer = JsonlTracer(tmp_path / "runs.jsonl")
+    gates = [create_elgate(scripted(secret), n=1, redact=hiding(secret)) for secret in secrets]
+    race([partial(gate.invoke, ASK, {"callbacks": [tracer]}) for gate in gates])
+    assert "secret-" not in tracer.path.read_text()
