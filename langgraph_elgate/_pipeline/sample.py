@@ -13,7 +13,7 @@ from .._models.messages import BLOCKED, PROVIDER_ACTION, note_of
 from .._models.types import Message
 from .certify import certify
 from .shown import as_shown, carry, new_evidence
-from .turn import Draw, Turn
+from .turn import NOT_NEEDED, Draw, Turn
 
 _GIVE_UP = 2
 """A turn that has a reply stops waiting for a call at this many times the age at which it became slow."""
@@ -184,7 +184,7 @@ class _Sampler:
                 turn.add(None)
             yield from self.check()
             for unneeded in turn.record.samples[-len(dropped) :]:
-                unneeded.note = "not needed"
+                unneeded.note = NOT_NEEDED
 
 
 def sample(turn: Turn) -> Stage[None]:

@@ -31,6 +31,9 @@ from .settings import Settings
 
 _LONGEST_ERROR = 500
 
+NOT_NEEDED = "not needed"
+"""The note on a sample that was still under way when the others settled the turn."""
+
 
 Draw = Callable[[list[Message], int], Job]
 """Makes the job for one sample, from the prompt and the sample's index."""
@@ -225,9 +228,12 @@ class Turn:
         room = wanted
         if settings.max_calls is not None and (left := settings.max_calls - calls) < room:
             record.limit, room = "calls", left
-        # A call is expected to cost what the earlier ones did.
-        if settings.max_tokens and spent and (left := (settings.max_tokens - spent) * calls // spent) < room:
-            record.limit, room = "tokens", left
+        if settings.max_tokens and spent:
+            # A call is expected to cost what the earlier ones did, and so is a sample that never reported its cost.
+            unreported = sum(e.stage == "sample" and e.message.startswith(OutOfTime.__name__) for e in record.errors)
+            unreported += sum(sample.note == NOT_NEEDED for sample in record.samples)
+            if (left := (settings.max_tokens - spent) * (calls - unreported) // spent - unreported) < room:
+                record.limit, room = "tokens", left
         if self.deadline is not None and time.monotonic() >= self.deadline:
             record.limit, room = "deadline", 0
         return max(room, 0)

@@ -28,11 +28,11 @@ def notes(decision):
 
 @pytest.mark.parametrize("config", [None, THREAD])
 def test_a_turn_ends_once_the_samples_in_hand_settle_it(way, run, config):
-    model = scripted("Lyle", "Norwick", "Norwick", STALL)
-    graph = gated(way, model, config and InMemorySaver(), evidence=[HARBOR], eager=True, timeout=20)
+    model = scripted("Lyle", "Lyle", "Lyle", "Norwick", "Norwick", STALL)
+    graph = gated(way, model, config and InMemorySaver(), evidence=[HARBOR], n=8, eager=True, timeout=20)
     decision = get_decision(run(graph, ASK, config))
     assert (decision.answer, decision.errors, decision.limit) == ("Norwick", [], None)
-    assert (decision.calls["sample"], notes(decision)[-1]) == (4, "not needed")
+    assert (decision.calls["sample"], notes(decision)[-1]) == (6, "not needed")
 
 
 @pytest.mark.parametrize("replies", [("Norwick", STALL), (STALL, "Norwick")])
@@ -71,7 +71,7 @@ def test_earlier_turns_show_that_a_lone_first_sample_is_slow(run):
     agent = gated("middleware", model, **QUICK)
     run(agent, ASK)
     decision = get_decision(run(agent, ASK))
-    assert (decision.answer, decision.limit, notes(decision)) == ("Norwick", None, [None, None, "not needed"])
+    assert (decision.answer, decision.limit, notes(decision)) == ("Norwick", None, ["failed", None, None])
 
 
 def test_a_model_that_is_always_slow_costs_no_more_calls(run):
