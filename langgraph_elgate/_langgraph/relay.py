@@ -1,7 +1,6 @@
 """Passes the first sample on to the user's stream, a checked sentence at a time."""
 
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, cast
@@ -20,6 +19,7 @@ from .content import REASONING_KEYS, opening_text, piece
 from .streaming import handlers, hidden
 from .unstable import TokenTap, streams
 
+_LONG = 2000
 HostDraw = Callable[[Config, list[Message], int], Job]
 
 
@@ -46,7 +46,7 @@ class Relay(TokenTap):
         self.close()
 
     def _forget(self) -> None:
-        self._text, self._next_check = "", 0.0
+        self._text = ""
         self._chunks: list[BaseMessageChunk] = []
         self._ends: list[int] = []
         self._checked = 0
@@ -104,15 +104,14 @@ class Relay(TokenTap):
         self._chunks.append(message)
         self._text += message.text
         self._ends += breaks(self._text, self._ends[-1] if self._ends else 0)
-        if len(self._ends) == self._checked or (began := time.monotonic()) < self._next_check:
+        # Each check reads the reply from its start, so a long one is checked in larger steps.
+        if not self._ends or self._ends[-1] <= self._checked + max(0, self._checked - _LONG) // 10:
             return
-        self._checked, self._chunks = len(self._ends), [whole := self._chunks[0] + self._chunks[1:]]
+        self._checked, self._chunks = self._ends[-1], [whole := self._chunks[0] + self._chunks[1:]]
         text = opening_text(whole.content)
         ends = [end for end in self._ends if end < len(text)] if self._text.startswith(text) else []
         if (end := releasable(self._turn, text, ends)) > len(self._turn.released):
             self._release(whole, text[:end])
-        # Each check reads the reply from its start, so a long one is checked in larger steps.
-        self._next_check = 2 * time.monotonic() - began
 
     def _release(self, whole: BaseMessageChunk, text: str) -> None:
         """Send the new sentences. The space after them waits, since what follows may be a list."""

@@ -56,6 +56,10 @@ class _Echo(BaseChatModel):
             tool_call_chunk(name=call["name"], args=json.dumps(call["args"], default=str), id=call["id"], index=index)
             for index, call in enumerate(self.message.tool_calls)
         ]
+        calls += [
+            tool_call_chunk(name=call["name"], args=call["args"], id=call["id"], index=index)
+            for index, call in enumerate(self.message.invalid_tool_calls, len(calls))
+        ]
         fields = self.message.model_dump(include={"content", "id", "name", "additional_kwargs", "response_metadata"})
         yield ChatGenerationChunk(message=AIMessageChunk(**fields, tool_call_chunks=calls, chunk_position="last"))
 

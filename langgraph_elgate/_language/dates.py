@@ -10,7 +10,7 @@ WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _MONTH = "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)])
 _DAY = r"(\d{1,2})(?:st|nd|rd|th)?"
 _DATE = re.compile(
-    rf"\b(?:(\d{{4}})[-/](\d\d?)[-/](\d\d?)"
+    rf"\b(?:(\d{{4}})(?:[-/]|\.(?=(?:0?[1-9]|1[0-2])\.(?:[12]\d|3[01]|0?[1-9])(?!\.?\d)))(\d\d?)[-/.](\d\d?)"
     rf"|{_DAY} (?:of )?({_MONTH})\.?,? (\d{{4}})"
     rf"|({_MONTH})\.? {_DAY} ?,? ?(\d{{4}}))(?!\d)",
     re.IGNORECASE,

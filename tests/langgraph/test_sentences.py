@@ -90,7 +90,7 @@ def run(way, model, how="stream", **options):
 @ways
 @pytest.mark.parametrize("how", ["stream", "astream", "events"])
 def test_a_sound_reply_goes_out_by_sentences_for_one_call(way, how):
-    pieces, final, decision = run(way, model := speaking(RIGHT, pause=0.01), how)
+    pieces, final, decision = run(way, model := speaking(RIGHT), how)
     assert (pieces[0], final.text, len(model.prompts)) == ("Your order A1042 has shipped.", RIGHT, 1)
     assert (decision.streamed, decision.mended_at) == (len(f"{OPENING} The total is $84.50."), None)
 
@@ -98,7 +98,7 @@ def test_a_sound_reply_goes_out_by_sentences_for_one_call(way, how):
 @ways
 @pytest.mark.parametrize("how", ["stream", "astream", "events"])
 def test_a_false_sentence_is_held_and_the_reply_goes_on_from_before_it(way, how):
-    _, final, decision = run(way, model := speaking(WRONG, REST, pause=0.01), how)
+    _, final, decision = run(way, model := speaking(WRONG, REST), how)
     assert (final.text, decision.outcome, decision.mended_at) == (RIGHT, "kept", len(OPENING))
     assert [message.type for message in model.prompts[1][-2:]] == ["ai", "human"]
     assert model.prompts[1][-2].text == OPENING
@@ -109,11 +109,11 @@ def test_a_false_sentence_is_held_and_the_reply_goes_on_from_before_it(way, how)
     "again", [RIGHT, f"The carrier is Fernway. {REST}", f"Sure! Order A1042 has shipped. {REST}", f"\n{REST}"]
 )
 def test_a_continuation_that_starts_over_is_not_read_twice(again):
-    assert run("agent", speaking(WRONG, again, pause=0.01))[1].text == RIGHT
+    assert run("agent", speaking(WRONG, again))[1].text == RIGHT
 
 
 def test_only_the_held_part_is_rewritten():
-    model = speaking(WRONG, "The total is $97.10.", REST, pause=0.01)
+    model = speaking(WRONG, "The total is $97.10.", REST)
     _, final, decision = run("graph", model, n=2)
     assert (final.text, decision.outcome) == (RIGHT, "repair")
     assert f'Opening: "{OPENING} "' in model.prompts[-1][-1].text
@@ -121,14 +121,14 @@ def test_only_the_held_part_is_rewritten():
 
 @ways
 def test_a_claim_that_nothing_mends_is_kept_or_withheld_as_the_user_chose(way):
-    assert run(way, speaking(WRONG, pause=0.01))[1].text == WRONG
-    withheld = run(way, speaking(WRONG, pause=0.01), on_uncertified="abstain", abstain_message="I must check.")
+    assert run(way, speaking(WRONG))[1].text == WRONG
+    withheld = run(way, speaking(WRONG), on_uncertified="abstain", abstain_message="I must check.")
     assert withheld[1].text == f"{OPENING} I must check."
 
 
 @ways
 def test_a_person_writes_the_rest(way):
-    model, config = speaking(WRONG, pause=0.01), {"configurable": {"thread_id": "1"}}
+    model, config = speaking(WRONG), {"configurable": {"thread_id": "1"}}
     graph = gated(way, model, InMemorySaver(), stream="sentences", on_uncertified="interrupt")
     before, _ = heard(graph, config=config)
     after, state = heard(graph, given=Command(resume=REST), config=config)
@@ -147,7 +147,7 @@ def test_a_person_writes_the_rest(way):
     ],
 )
 def test_lists_and_tables_break_between_their_lines(good, bad, mend):
-    _, final, decision = run("agent", speaking(good + bad, mend, pause=0.01))
+    _, final, decision = run("agent", speaking(good + bad, mend))
     assert (final.text, decision.mended_at) == (f"{good}\n{mend}", len(good))
 
 
@@ -161,7 +161,7 @@ def test_lists_and_tables_break_between_their_lines(good, bad, mend):
     ],
 )
 def test_short_answers_and_data_arrive_whole(reply):
-    assert run("agent", speaking(reply, pause=0.01))[0] == [reply]
+    assert run("agent", speaking(reply))[0] == [reply]
 
 
 def test_a_sum_arrives_whole():
@@ -175,7 +175,7 @@ def test_a_sum_arrives_whole():
 def test_reasoning_comes_first_and_keeps_its_block(first, text):
     thought = {"type": "thinking", "thinking": "The user wants the order.", "signature": "s", "index": 0}
     words = [[{"type": "text", "text": word, "index": 1}] for word in re.findall(r"\s*\S+", first)]
-    pieces, final, _ = run("agent", speaking([AIMessageChunk(c) for c in [[thought], *words]], REST, pause=0.01))
+    pieces, final, _ = run("agent", speaking([AIMessageChunk(c) for c in [[thought], *words]], REST))
     assert final.content == [thought, {"type": "text", "text": text, "index": 1}]
     assert len(pieces) > 2
 
@@ -183,14 +183,14 @@ def test_reasoning_comes_first_and_keeps_its_block(first, text):
 def test_a_tool_call_after_some_words_arrives_whole():
     parts = [{"name": "track", "args": '{"order": ', "id": "c1", "index": 0}, {"args": '"A1042"}', "index": 0}]
     script = [*re.findall(r"\s*\S+", OPENING), *(AIMessageChunk("", tool_call_chunks=[part]) for part in parts)]
-    pieces, final, _ = run("graph", speaking(script, pause=0.01))
+    pieces, final, _ = run("graph", speaking(script))
     assert (len(pieces), final.text, final.tool_calls[0]["args"]) == (2, OPENING, {"order": "A1042"})
 
 
 @ways
 def test_a_stream_that_breaks_is_continued(way):
     script = [*re.findall(r"\s*\S+", f"{OPENING} The"), ConnectionError("reset")]
-    _, final, decision = run(way, speaking(script, REST, pause=0.01))
+    _, final, decision = run(way, speaking(script, REST))
     assert (final.text, decision.mended_at) == (RIGHT, len(OPENING))
 
 
@@ -218,3 +218,9 @@ def test_nothing_changes_for_a_caller_who_does_not_stream():
     model = speaking(WRONG, RIGHT)
     assert get_decision(gated("agent", model, stream="sentences").invoke(ASK)).streamed == 0
     assert not model.spoken
+
+
+def test_a_call_that_cannot_be_read_reaches_the_stream():
+    broken = AIMessage("", invalid_tool_calls=[{"name": "track", "args": "order!", "id": "c1", "error": None}])
+    chunks, _ = heard(gated("graph", speaking(broken)))
+    assert [call["args"] for chunk in chunks for call in chunk.invalid_tool_calls] == ["order!"]
