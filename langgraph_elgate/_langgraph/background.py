@@ -13,12 +13,13 @@ from langchain_core.runnables import Runnable, RunnableLambda
 from langgraph.runtime import Runtime
 from langsmith import tracing_context
 
-from .._core.jobs import Job, Stage, adrive, arun_jobs, drive, run_jobs
+from .._core.jobs import Stage, adrive, arun_jobs, drive, run_jobs
 from .._core.record import Decision
 from .._evidence.conversation import last_question, question_of
 from .._evidence.search import pages_of
 from .._models.calls import Reply
 from .._models.types import Config, Json, Message
+from .._pipeline.certify import certify
 from .._pipeline.gate import pass_through
 from .._pipeline.settings import Settings
 from .._pipeline.stages import STAGES
@@ -111,18 +112,20 @@ class Answered:
     def _decide(self, config: Config) -> Stage[Json]:
         host = self.host(config)
         turn = turn_of(self.settings, self.record, host, config)
-
-        def draw(prompt: list[Message], index: int) -> Job:
-            return host.draw(config, prompt, index) if index else Job("sample", lambda: self.reply)
-
-        turn.draw = draw
-        if self.is_exempt(turn):
-            turn.add(self.reply)
-            turn.count("sample", self.reply)
+        # Counted from 1: the prompt of sample 0 is the agent's own, whose reply a cache would give again.
+        turn.draw = lambda prompt, index: host.draw(config, prompt, index + 1)
+        is_exempt = self.is_exempt(turn)
+        # The graph has retrieved already, where its reply needed the evidence.
+        if not is_exempt and "retrieve" not in self.record.seconds:
+            yield from timed(turn, "retrieve")
+        turn.add(self.reply)
+        turn.count("sample", self.reply)
+        if is_exempt:
             pass_through(turn)
         else:
-            # The graph has retrieved already, where its reply needed the evidence.
-            for name in [name for name in STAGES if name not in self.record.seconds]:
+            if self.settings.early_stop:
+                yield from certify(turn)
+            for name in list(STAGES)[1:]:
                 yield from timed(turn, name)
         stored = yield from store(turn.record, self.settings, config)
         return {"outcome": stored["outcome"]}

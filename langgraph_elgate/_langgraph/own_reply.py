@@ -15,7 +15,7 @@ from .._pipeline.sample import no_reply
 from .._pipeline.shown import as_shown, carry, new_evidence
 from .audit import share_redaction
 from .background import Answered, is_drawn, timed, turn_of
-from .nodes import Node
+from .nodes import _LIGHT, Node, _size
 from .per_run import begin_record, in_background
 from .streaming import hidden
 from .unstable import current, namespaces
@@ -55,9 +55,11 @@ class OwnReply(Runnable[Any, Command[str]]):
 
     async def ainvoke(self, input: Any, config: Any = None, **kwargs: object) -> Command[str]:
         answered: list[Answered] = []
+        given = _size([self.first.settings.evidence, *(value for key, value in input.items() if key != "elgate")])
         with current(hidden(config)):
-            # Ranking the evidence may be slow, so it stays off the event loop.
-            command = await adrive(self._run(input, config, answered.append), is_heavy=lambda results: True)
+            command = await adrive(
+                self._run(input, config, answered.append), is_heavy=lambda got: given + _size(got) > _LIGHT
+            )
         for turn in answered:
             turn.adecide_later()
         return command

@@ -284,6 +284,14 @@ def test_a_model_whose_calls_have_effects_is_not_called_again(way):
     assert (len(model.prompts), seen[0].support) == (1, "unsupported")
 
 
+@ways
+def test_supported_prose_costs_no_further_call(way):
+    seen, model = [], scripted(HARBOR)
+    graph = gated(way, model, on_decision=seen.append, stream="sentences", **BEHIND)
+    run("sync", graph, given={"messages": [("user", "Tell me about the Harbor Line.")]})
+    assert (len(model.prompts), seen[0].support, seen[0].changed) == (1, "supported", False)
+
+
 def test_a_structured_response_goes_out_as_the_agent_made_it():
     class City(BaseModel):
         city: str
