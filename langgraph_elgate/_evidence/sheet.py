@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 
 from cachetools import LRUCache, cached
 
-from .._language.cues import NAME_KEY, PLACE_KEY
+from .._language.cues import MONEY_KEY, NAME_KEY, PLACE_KEY
 from .._language.dates import MONTHS, WEEKDAYS
 from .._language.details import Detail, details, number_key
 from .._language.measures import CENTS, Unit, unit_named
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def _details_of_value(key: str, value: str, has_currency: bool) -> list[Detail]:
+def _details_of_value(key: str, value: str, currency: str) -> list[Detail]:
     """Read a field's details. Its key can give a bare number a unit, or show that it is in cents or a timestamp."""
     found, named = details(value), words(key)
     if len(found) != 1 or found[0].sort != "number" or found[0].text != value or found[0].unit:
@@ -45,8 +45,11 @@ def _details_of_value(key: str, value: str, has_currency: bool) -> list[Detail]:
             replace(number, keys=(number_key(number.value / 100),), value=number.value / 100, step=0.01),
             replace(number, unit=Unit("cents", "cents", 0)),
         ]
-    if has_currency and value.isdigit():
-        return [replace(number, keys=(*number.keys, number_key(number.value / 100)))]
+    if currency and (value.isdigit() or MONEY_KEY.search(key)):
+        in_cents = (number_key(number.value / 100),) if value.isdigit() else ()
+        return [
+            replace(number, keys=number.keys + in_cents, unit=unit_named(currency) if MONEY_KEY.search(key) else None)
+        ]
     return (
         [replace(number, unit=unit_named(named[-1]))]
         if len(named) > 1 or named[:1] in (["days"], ["hours"], ["minutes"], ["months"], ["years"])
@@ -78,9 +81,9 @@ class Sheet:
 
     @cached_property
     def details(self) -> dict[Fact, list[Detail]]:
-        priced = {fact.thing for fact in self.facts if fact.key == "currency"}
+        currencies = {fact.thing: fact.value for fact in self.facts if fact.key.lower() == "currency"}
         return {
-            fact: _details_of_value(fact.key, fact.value, fact.thing in priced)
+            fact: _details_of_value(fact.key, fact.value, currencies.get(fact.thing, ""))
             if len(fact.value) < 40
             else details(fact.value, foreign=not is_english(fact.value))
             for fact in self.facts

@@ -11,6 +11,7 @@ from .._language.numbers import find_figure, only_figure
 from .._language.question import Question
 from .._language.reading import Unwrapped, read_formula, read_option, read_yes_no
 from .._language.reply import json_object
+from .._language.reports import reports
 from .._language.spans import is_query, tidy
 from .._language.text import is_english, sentences, words
 from .kind import Kind
@@ -80,6 +81,8 @@ def is_short_answer(reply: Unwrapped, question: Question, has_evidence: bool) ->
             or bool(only_figure(reply.body))
             or len(words(reply.body)) < 3
         )
+    if not reply.stated and any(report.form in ("by agent", "perfect") for report in reports(reply.body)):
+        return False
     if reply.stated or (reply.span == tidy(reply.body) and len(words(reply.body)) < 6) or is_query(reply.part):
         return True
     if len(sentences(reply.body)) == 1 and not reply.body.endswith("?"):

@@ -8,7 +8,7 @@ from typing import Literal
 
 from .dates import days, times
 from .figures import Figure, figures, spelled
-from .measures import CENTS, Unit, unit_of, word_after
+from .measures import CENTS, UNITS, Unit, unit_of, word_after
 
 _ADDRESS = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:https?://|\bwww\.)[^\s)>\]\"'*`]*[^\s)>\]\"'*`.,;:!?]"
@@ -24,6 +24,7 @@ _DIGIT_GROUPS = re.compile(
     r"(?<![\w.,])(?:\+\d{1,3}[ -]?)?(?:\(\d{3}\) ?|\d{2,5}[-.])(?:\d{2,5}[-.]){1,3}\d{4}(?![\d.,]\d)"
 )
 _HOUR = re.compile(r"\b(\d\d?)(?:h(\d\d)\b|(?:[.:](\d\d))? ?Uhr\b|[時시](?!間)(?:(\d\d?)[分분])?)")
+_HOURS_AND_MINUTES = re.compile(r"(?<![\w.,])(\d{1,3}) ?(?:h|hrs?|hours?),? ?(?:and )?(\d\d?) ?(?:m|mins?|minutes?)\b")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d+),\d\d?(?![\d]|[.,]\d)")
 _DOTTED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[. ]\d{3})+(?![\d]|[.,]\d)")
 _GROUPED_OTHERWISE = re.compile(r"(?<![\d.,])(?:\d\d?(?:,\d\d)+,\d{3}|\d{1,3}(?:['’]\d{3})+)(?!\d)")
@@ -83,7 +84,14 @@ def _number(text: str, read: str, figure: Figure) -> Detail:
     if word_after(read, figure.end).lower() in CENTS:
         readings.append(value / 100)
     keys, step = tuple(dict.fromkeys(map(number_key, readings))), scale / 10 ** (figure.places or 0)
-    return Detail("number", written, figure.start, figure.end, keys, value, unit_of(read, figure), step)
+    # "11h" is also how French writes a time of day.
+    clock = (f"T{int(value):02}:00",) if step == 1 and word_after(read, figure.end) == "h" else ()
+    return Detail("number", written, figure.start, figure.end, (*keys, *clock), value, unit_of(read, figure), step)
+
+
+def _in_minutes(match: re.Match[str]) -> Detail:
+    minutes = 60.0 * int(match[1]) + int(match[2])
+    return Detail("number", match[0], *match.span(), (minutes,), minutes, UNITS["min"])
 
 
 @lru_cache(maxsize=1 << 11)
@@ -119,6 +127,7 @@ def details(text: str, *, foreign: bool = False) -> list[Detail]:
             for d in days(rest, foreign=foreign)
         )
         take(Detail("time", text[start:end], start, end, tuple(sorted(keys))) for keys, start, end in times(rest))
+        take(map(_in_minutes, _HOURS_AND_MINUTES.finditer(rest)))
         for hour in list(_HOUR.finditer(rest)):
             key = f"T{int(hour[1]):02}:{int(hour[2] or hour[3] or hour[4] or 0):02}"
             take([Detail("time", hour[0], *hour.span(), (key,))])

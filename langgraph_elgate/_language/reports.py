@@ -13,11 +13,15 @@ _PERFECT = re.compile(
     rf"(?:\b(?:has|have)|['’]s(?= been)) {_ADVERBS}(?:been {_ADVERBS})?{_DONE}(?<!need)", re.IGNORECASE
 )
 _STATE = re.compile(rf"\b(?:is|are|was|were) {_ADVERBS}{_DONE}", re.IGNORECASE)
+_AND_ALSO = re.compile(rf"(?:,| and) {_ADVERBS}{_DONE}(?= (?:the|your|an?|it|them)\b)", re.IGNORECASE)
+_HEADLINE = re.compile(rf"^\W*(?:successfully|(?:\w+ ){{0,2}}\w+(?= \w+ successfully)) {_DONE}", re.IGNORECASE)
 _UNREAL = re.compile(
     r"\b(?:if|since|once|when|after|until|unless|whether|before|will|would|should|must|(?-i:may)|might|could|can|that|which|who|you|no"
     r"|none|nothing|neither|only)\b[^,;:—]*$",
     re.IGNORECASE,
 )
+_REACH = 200
+"""How far a clause is followed, in characters."""
 _CLOSES = re.compile(r"\W*(?:[,.;!]|$|and\b)")
 _LOOKING = frozenset(
     map(
@@ -49,18 +53,23 @@ class Report(NamedTuple):
 def reports(sentence: str) -> Iterator[Report]:
     """Find what a sentence reports as done. A condition, a denial and a mere look at something are left out."""
     taken = set()
-    for pattern in (_BY_AGENT, _PERFECT, _STATE):
+    for pattern in (_BY_AGENT, _PERFECT, _STATE, _HEADLINE):
         for match in pattern.finditer(sentence):
             verb, at = match["verb"].lower(), match.start("verb")
-            if at in taken or _UNREAL.search(sentence, 0, match.start()):
+            if at in taken or _UNREAL.search(sentence, max(0, match.start() - _REACH), match.start()):
                 continue
             taken.add(at)
             if pattern is _BY_AGENT:
                 if stem(verb) not in _LOOKING:
                     yield Report(verb, "by agent")
+                for more in _AND_ALSO.finditer(sentence, match.end(), match.end() + _REACH):
+                    if stem(more["verb"].lower()) not in _LOOKING and not _UNREAL.search(
+                        sentence, match.end(), more.start()
+                    ):
+                        yield Report(more["verb"].lower(), "by agent")
             elif stem(verb) in _LOOKING - {"confirm"}:
                 continue
-            elif re.search(r"\b(?:been|successfully|now)\b", match[0]):
+            elif pattern is _HEADLINE or re.search(r"\b(?:been|successfully|now)\b", match[0]):
                 yield Report(verb, "perfect")
             else:
                 yield Report(verb, "state" if pattern is _PERFECT or _CLOSES.match(sentence, match.end()) else "aside")

@@ -36,7 +36,9 @@ def _fit(use: ToolUse, finding: Finding, verb: str) -> int:
     if not _concerns(use, finding):
         return 0
     clause = next((part for part in CONTRAST.split(finding.statement.body) if verb in part.lower()), "")
-    said = set(terms(clause or finding.statement.checked))
+    # In "I blocked the card and refunded the fee", the card is no part of the second report.
+    _, joined, rest = clause.lower().partition(f" and {verb}")
+    said = set(terms(joined + rest or clause or finding.statement.checked))
     if _has(_named(use), verb):
         return 3
     if not said.isdisjoint(_named(use)):

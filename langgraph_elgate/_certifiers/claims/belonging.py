@@ -8,11 +8,10 @@ from typing import cast
 from ..._evidence.ledger import Ledger, Place
 from ..._evidence.things import Fact, Thing, terms_around, terms_of
 from ..._language.claims import content
-from ..._language.cues import CONDITIONAL, IN_ORDER, LAST_DIGITS, PRICE_KEY, STATUS_KEY, SUPPOSES
+from ..._language.cues import CONDITIONAL, IN_ORDER, LAST_DIGITS, PRICE_KEY, SUPPOSES, WITH_PARTICLE
 from ..._language.details import Detail, details
 from ..._language.measures import Unit, unit_named, word_after
 from ..._language.negation import NEGATION
-from ..._language.reports import spaced
 from ..._language.text import STOPWORDS, stem, terms, words
 from .finding import Fault, Finding, says
 from .sources import homes_of
@@ -70,7 +69,8 @@ class Names:
         return next((named[0] for named in map(self.in_text, layers) if named), [])
 
 
-def _is_related(one: Thing, other: Thing) -> bool:
+def is_related(one: Thing, other: Thing) -> bool:
+    """Say whether two things are one, or one is a part of the other."""
     return one in other.lineage() or other in one.lineage()
 
 
@@ -135,7 +135,7 @@ def _of_another_record(finding: Finding, detail: Detail, names: Names) -> Place 
             return None
         fits = False
         for named in names.in_text(layer):
-            if any(_is_related(place.fact.thing, home.fact.thing) for place in named for home in homes):
+            if any(is_related(place.fact.thing, home.fact.thing) for place in named for home in homes):
                 fits = True
                 if any(place.fact.thing is home.fact.thing for place in named for home in homes):
                     break
@@ -160,7 +160,7 @@ def _given_elsewhere(finding: Finding, detail: Detail, names: Names, amounts: Co
     named = names.by_identifier(finding.statement.checked)
     if not detail.is_money or sum(other.is_money for other in finding.details) > 1:
         return None
-    if any(_is_related(place.fact.thing, home.fact.thing) for place in named for home in finding.homes[detail]):
+    if any(is_related(place.fact.thing, home.fact.thing) for place in named for home in finding.homes[detail]):
         return None
     fields = (Place(page, f) for page, fact in named for f in fact.thing.facts if PRICE_KEY.fullmatch(f.key))
     return next((own for own in fields if any(other.keys[0] in amounts for other in own.details)), None)
@@ -216,6 +216,25 @@ def in_another_sentence(finding: Finding, detail: Detail, ledger: Ledger, about:
     return None
 
 
+def _particles(text: str) -> set[tuple[str, str]]:
+    return {(stem(match[1].lower()), match[2].lower()) for match in WITH_PARTICLE.finditer(text)}
+
+
+def _under_the_opposite(finding: Finding, detail: Detail, ledger: Ledger) -> Place | None:
+    """Find the time of check-out, where the claim gives it that of check-in. Stems alone cannot tell them apart."""
+    said = _particles(finding.statement.checked[finding.part_around(detail)[0] : detail.start][-60:])
+    homes = [_particles(home.fact.text) for home in finding.homes[detail] if not is_supposed(home)]
+    for verb, particle in sorted(said):
+        opposite = verb, "in" if particle == "out" else "out"
+        if opposite in said or not homes or not all(opposite in h and (verb, particle) not in h for h in homes):
+            continue
+        for place in ledger.sharing({verb, stem(verb + particle)}):
+            alike = any(other.sort == detail.sort for other in place.details)
+            if alike and (verb, particle) in _particles(place.fact.text) and not _states(finding, [place]):
+                return place
+    return None
+
+
 def is_supposed(place: Place) -> bool:
     """Say whether a fact is something that the user only asks or supposes."""
     return place.page.passage.speaker == "user" and bool(SUPPOSES.search(place.fact.value))
@@ -236,34 +255,10 @@ def misplaced(
         place = in_another_sentence(finding, detail, ledger) if detail.is_count else None
     else:
         place = _of_another_record(finding, detail, names) or _under_another_key(finding, detail)
-        place = (
-            place or _given_elsewhere(finding, detail, names, amounts) or in_another_sentence(finding, detail, ledger)
-        )
+        place = place or _given_elsewhere(finding, detail, names, amounts)
+        place = place or in_another_sentence(finding, detail, ledger) or _under_the_opposite(finding, detail, ledger)
     return (
         Fault(detail.text, f"{detail.text} belongs to something else. For this, {says(place)}.", place)
         if place
         else None
     )
-
-
-def wrong_label(finding: Finding, ledger: Ledger, names: Names) -> Fault | None:
-    """Object to "Status: delivered" where the thing's field of that name has another record's value."""
-    statement = finding.statement
-    ends = [start for start, _ in statement.labels[1:]] + [len(statement.text)]
-    for (start, label), end in zip(statement.labels, ends, strict=False):
-        written = statement.text[start:end].strip("|*. ")
-        said, key = terms_of(written), terms_of(label)
-        if not said or not key or not all(map(str.isalpha, said)):
-            continue
-        layers = (statement.text[:start] + statement.text[end:], *statement.context)
-        named = next((found[0] for found in map(names.in_text, layers) if found), [])
-        own = [
-            Place(page, f) for page, fact in named for f in fact.thing.facts if terms_of(f.key) == key and not f.switch
-        ]
-        if own and all(said.isdisjoint(terms_of(spaced(place.fact.value))) for place in own):
-            elsewhere = any(
-                terms_of(p.fact.key) == key and terms_of(p.fact.value) == said for p in ledger.sharing(said)
-            )
-            if elsewhere or STATUS_KEY.search(label):
-                return Fault(written, f"For this, {says(own[-1])}.", own[-1], sure=elsewhere or len(said) == 1)
-    return None

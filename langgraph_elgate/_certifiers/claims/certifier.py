@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import cast
 
-from ..._core.proof import Candidate, Certificate, Passage, unchecked
+from ..._core.proof import Candidate, Certificate, Citation, Passage, unchecked
 from ..._core.standing import consensus_of
 from ..._evidence.ledger import Ledger
 from ..._evidence.search import Page
@@ -12,8 +12,11 @@ from ..._evidence.things import terms_around
 from ..._evidence.tools import tool_uses
 from ..._language.claims import content
 from ..._language.cues import offers
+from ..._language.details import details
+from ..._language.negation import NEGATION
 from ..._language.reply import json_object, visible
-from ..._language.text import sentences, words
+from ..._language.reports import reports, spaced
+from ..._language.text import sentences, terms, words
 from ..._models.messages import text_of
 from ..lookup import is_looked_up
 from ..protocol import Inquiry, Rule
@@ -67,6 +70,16 @@ def _faults(turn: Inquiry, candidate: Candidate) -> list[Fault]:
     return [fault for ruling in rulings_on(turn, candidate.text or "") for fault in ruling.faults]
 
 
+def _admits_failure(turn: Inquiry, reply: str) -> bool:
+    """Say whether a reply reports nothing as done, and denies or repeats something of a call that has just failed."""
+    said = set(terms(reply))
+    return not any(report.form in ("by agent", "perfect") for report in reports(reply)) and any(
+        len(said.intersection(terms(f"{spaced(use.name)} {use.result[:500]}"))) >= (1 if NEGATION.search(reply) else 3)
+        for use, _ in tool_uses(turn.messages)
+        if use.failed and use.is_recent
+    )
+
+
 def _as_rival(turn: Inquiry, candidate: Candidate) -> Certificate:
     """Give a rival's proof, which is what it takes to displace this consensus.
 
@@ -79,6 +92,7 @@ def _as_rival(turn: Inquiry, candidate: Candidate) -> Certificate:
         note = "Its claims are supported, but nothing speaks against the consensus."
         return proof.model_copy(update={"support": "unchecked", "note": note})
     sourced = any(claim.supported or claim.sources for claim in proof.claims)
+    sourced = sourced or (any(fault.is_action for fault in against) and _admits_failure(turn, candidate.text or ""))
     if proof.support == "unchecked" and sourced and not _faults(turn, candidate) and any(f.sure for f in against):
         note = "Its details have sources, where the consensus's do not. Some of its wording was not checked."
         return proof.model_copy(update={"support": "supported", "note": note})
@@ -92,19 +106,44 @@ def _check(turn: Inquiry) -> list[Certificate]:
 CLAIMS = Rule(_check)
 
 
-def _contradicted(turn: Inquiry, candidate: Candidate) -> Certificate | None:
-    """Return a proof against a short answer if its reply goes against a fact, or reports what was not done."""
+def _is_bare(candidate: Candidate) -> bool:
+    return (visible(candidate.text or "") or "").count(" ") < 3
+
+
+def _rulings_on_answer(turn: Inquiry, candidate: Candidate) -> list[Ruling]:
+    """Check the reply that gives a short answer, unless it shows working."""
     reply = visible(candidate.text or "") or ""
     if not candidate.samples or reply.count("\n") > 3 or "=" in reply:
-        return None
-    is_bare = reply.count(" ") < 3
-    if is_bare and turn.question.text.count(" ") < 30 and not turn.question.is_choice:
+        return []
+    if _is_bare(candidate) and turn.question.text.count(" ") < 30 and not turn.question.is_choice:
         # A bare answer is about whatever the question names.
         reply = f"{' '.join(content(turn.question.text))} {reply.lower()}"
-    for ruling in rulings_on(turn, reply):
+    return rulings_on(turn, reply)
+
+
+def _in_another_form(turn: Inquiry, candidate: Candidate) -> Certificate | None:
+    """Return a proof for an amount that no quotation finds, since a tool gives it in cents or in another unit."""
+    rulings = _rulings_on_answer(turn, candidate)
+    if any(ruling.faults for ruling in rulings):
+        return None
+    answer = {detail.keys[0] for detail in details(candidate.answer or "") if detail.sort == "number"}
+    for source in (source for ruling in rulings for source in ruling.claim.sources):
+        is_answer = any(detail.keys[0] in answer for detail in details(source.value))
+        if (
+            is_answer
+            and source.speaker in ("tool", "system")
+            and answer.isdisjoint(d.keys[0] for d in details(source.quote or ""))
+        ):
+            return Certificate(method="quote", **source.model_dump(include=set(Citation.model_fields)))
+    return None
+
+
+def _contradicted(turn: Inquiry, candidate: Candidate) -> Certificate | None:
+    """Return a proof against a short answer if its reply goes against a fact, or reports what was not done."""
+    for ruling in _rulings_on_answer(turn, candidate):
         for fault in ruling.faults:
             unsourced = (
-                not is_bare
+                not _is_bare(candidate)
                 and any(map(str.isdigit, fault.what))
                 and any(p.passage.speaker == "tool" for p in turn.heard)
             )
@@ -143,7 +182,10 @@ def with_conversation(check: Callable[[Inquiry, list[Page]], list[Certificate]])
             wider = check(turn, pages)
             if turn.pages or against[0] or (wider[0].support == "supported" and _shares_the_question(turn, wider[0])):
                 proofs = wider
-        return [refuted or proof for refuted, proof in zip(against, proofs, strict=True)]
+        return [
+            refuted or (_in_another_form(turn, candidate) if proof.support == "unsupported" else None) or proof
+            for candidate, refuted, proof in zip(candidates, against, proofs, strict=True)
+        ]
 
     return Rule(heard)
 

@@ -1,14 +1,8 @@
 """Checks each claim of a reply with no model: it is supported, unsupported for a reason, or not checked."""
 
 import re
-from bisect import insort
-from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
-from functools import cache
-from itertools import product
 from typing import NamedTuple, cast
 
 from ..._core.proof import Certificate, Claim, Operand, Support
@@ -17,25 +11,23 @@ from ..._evidence.ledger import Ledger, Place
 from ..._evidence.search import Page
 from ..._evidence.things import Fact, terms_around
 from ..._language.claims import Statement, content, statements
-from ..._language.cues import NEXT_DAY
-from ..._language.details import Detail, details
-from ..._language.measures import UNITS, converted, unit_named
+from ..._language.measures import unit_named
 from ..._language.negation import NEGATION
 from ..._language.question import Question
 from ..._language.reply import visible
 from ..._language.reports import PERSONAL
 from ..._language.text import contains, is_english, stem, terms, words
 from .actions import Reports
-from .belonging import Names, in_another_sentence, is_supposed, misplaced, wrong_label
+from .belonging import Names, is_supposed
 from .finding import Fault, Finding, says
-from .sources import homes_of, in_another_form
-from .sums import Sums, nearest, wrong_equation
+from .sourcing import Sourcing
+from .values import mixed_up, wrong_label
 from .wording import against_switches, against_wording, changed_word, misquoted, names_in
 
 _PASSAGES = 3
 """The most passages that a claim's wording may draw on. Words scattered over fifty would support anything."""
 _NEAR = 30
-_ABBREVIATION = re.compile(r"\b[A-Z]{2,4}\b")
+_ABBREVIATION = re.compile(r"\b[A-Z]{2,4}\b(?!-\d)")
 _ABOUT_THE_EVIDENCE = 0.6
 """With no fresh evidence, a reply is held to the conversation only if this share of its words come from there."""
 _FAULT, _STRETCH = 0.7, 0.95
@@ -83,124 +75,12 @@ class Checker:
     """Checks replies against one turn's evidence."""
 
     def __init__(self, ledger: Ledger, setting: Setting) -> None:
-        self.setting, self._whole = setting, ledger
+        self.setting = setting
         self._ledger = Ledger([page for page in ledger.pages if page.passage.speaker != "call"], ledger.calls)
-        self._names, self._sums = Names(self._ledger), Sums(self._ledger)
-        self._earlier = cache(self._worked_out_in)
-
-    def _source(self, made: Sequence[Statement], foreign: bool) -> list[Finding]:
-        """Find each detail's homes, and then a sum for each amount that has none."""
-        findings = []
-        for statement in made:
-            found = details(statement.checked, foreign=foreign)
-            # "One" is as often a pronoun, and an offer's small numbers are its own.
-            found = [d for d in found if not (d.is_count and (not statement.body or d.text.lower() in ("one", "zero")))]
-            wording = statement.body
-            for detail in found:
-                wording = wording.replace(detail.text, " ")
-            said = [word for word in dict.fromkeys(content(wording)) if not word[0].isdigit()]
-            findings.append(finding := Finding(statement, found, said))
-            finding.homes = {d: homes for d in found if (homes := homes_of(d, statement.checked, self._ledger))}
-        return findings
-
-    def _add_up(self, findings: Sequence[Finding], *, recall: bool = True) -> None:
-        """Give each amount with no home its sum, where it has one."""
-        amounts = [(f.statement.start + d.start, f, d) for f in findings for d in f.details if d.sort == "number"]
-        operands = [(at, d) for at, f, d in amounts if d in f.homes or d.is_count]
-        known: dict[float, str] = {}
-        # A total may come before its parts, so there is a second pass.
-        for at, finding, detail in amounts * 2:
-            if detail in finding.homes or detail in finding.sums:
-                continue
-            near = nearest(operands, at)
-            found = self._counted(detail, finding, findings) if detail.is_count else None
-            found = (
-                found
-                or known.get(detail.value)
-                or self._sums.giving(detail, [d for d in near if d is not detail], widely=not detail.is_count)
-            )
-            if found := found or (self._recalled(detail) if recall else None):
-                finding.sums[detail] = known[detail.value] = found
-                insort(operands, (at, detail), key=lambda operand: operand[0])
-
-    def _counted(self, detail: Detail, finding: Finding, findings: Sequence[Finding]) -> str | None:
-        listed = Counter(other.sort for other in finding.details if other in finding.homes)
-        under = sum(
-            finding.statement.text[-100:] in f.statement.context[-1] for f in findings[:200] if f.statement.context
+        self._names = Names(self._ledger)
+        self._sourcing = Sourcing(
+            self._ledger, ledger, self._names, setting.earlier_replies, in_conversation=setting.in_conversation
         )
-        if any(detail.value in page.sheet.counts for page in self._ledger.pages) or detail.value in (
-            under,
-            *listed.values(),
-        ):
-            return f"a count of {detail.value:g}"
-        return None
-
-    def _worked_out_in(self, reply: str) -> dict[float, str]:
-        findings = self._source(statements(reply), foreign=False)
-        self._add_up(findings, recall=False)
-        return {detail.value: written for finding in findings for detail, written in finding.sums.items()}
-
-    def _recalled(self, detail: Detail) -> str | None:
-        """Find the sum where an earlier reply worked this figure out. Its word proves nothing, but its sum does."""
-        digits = re.sub(r"^\D+|\.0+$", "", detail.text)
-        replies = [reply for reply in self.setting.earlier_replies if digits in reply][:3]
-        return next(filter(None, (self._earlier(reply).get(detail.value) for reply in replies)), None)
-
-    def _later_day(self, detail: Detail, finding: Finding) -> str | None:
-        """Find the sum that gives a date from a sourced one: the day after it, or the claim's number of days on."""
-        spans = [
-            converted(d.value, d.unit, UNITS["day"])
-            for d in finding.homes
-            if d.unit and d.unit.size >= UNITS["day"].size
-        ]
-        times = [home.fact.value for d, homes in finding.homes.items() if d.sort == "time" for home in homes]
-        spans += [1] if NEXT_DAY.search(" ".join([finding.statement.text, *times])) else []
-        for (month, day), span in product(cast(tuple[tuple[int, int], ...], detail.keys), filter(None, spans)):
-            with suppress(ValueError, OverflowError):
-                first = date(int(detail.value) or 2024, month, day) - timedelta(span)
-                if any(self._ledger.find((first.month, first.day))):
-                    return f"{first:%m-%d} + {span:g} days"
-        return None
-
-    def _check_place(
-        self, finding: Finding, detail: Detail, quoted: Sequence[tuple[int, Detail]], amounts: set[Hashable]
-    ) -> None:
-        """Check a detail that the evidence has. Another thing's figure may still be this one's sum."""
-        if fault := misplaced(finding, detail, self._ledger, self._names, amounts):
-            near = [d for d in nearest(quoted, finding.statement.start + detail.start) if d.value != detail.value]
-            is_amount = detail.sort == "number" and not detail.is_count
-            if is_amount and (found := self._sums.giving(detail, near, widely=False) or self._recalled(detail)):
-                finding.sums[detail] = found
-            else:
-                finding.faults.append(fault)
-        elif detail.is_money and finding.statement.body and all(map(is_supposed, finding.homes[detail])):
-            finding.faults.append(Fault(detail.text, f"Only the user's question has {detail.text}.", sure=False))
-
-    def _check_unsourced(self, finding: Finding, detail: Detail, *, closed: bool, acted: bool) -> None:
-        """Check a detail that the evidence lacks. After an action, its call's arguments say what was done."""
-        if detail.sort == "date" and (found := self._later_day(detail, finding)):
-            finding.sums[detail] = found
-        elif acted and (homes := homes_of(detail, finding.statement.checked, self._whole)):
-            finding.homes[detail] = homes
-        elif place := in_another_form(detail, self._ledger) or in_another_sentence(finding, detail, self._ledger):
-            finding.faults.append(Fault(detail.text, f"It says {detail.text}, but {says(place)}.", place))
-        elif detail not in finding.sums and not (detail.sort == "number" and detail.value == 0):
-            sure = closed and not (detail.is_count and (self.setting.in_conversation or detail.value < 4))
-            finding.faults.append(Fault(detail.text, f"Nothing in the evidence gives {detail.text}.", sure=sure))
-
-    def _check_details(self, findings: Sequence[Finding], *, closed: bool, foreign: bool) -> None:
-        quoted = [(f.statement.start + d.start, d) for f in findings for d in f.homes if d.sort == "number"]
-        amounts = {detail.keys[0] for _, detail in quoted}
-        self._add_up(findings)
-        acted = foreign or any(finding.reports_action for finding in findings)
-        for finding in findings:
-            finding.faults += filter(None, [wrong_equation(finding)] if "=" in finding.statement.text else ())
-            for detail in finding.details:
-                if detail not in finding.homes:
-                    if detail not in finding.sums or detail.is_count:
-                        self._check_unsourced(finding, detail, closed=closed, acted=acted)
-                elif not detail.is_count or finding.label_of(detail) or not self._counted(detail, finding, findings):
-                    self._check_place(finding, detail, quoted, amounts)
 
     def _scope(self, wanted: frozenset[str]) -> list[Page]:
         """Pick the few passages that cover most of a claim's words. In a conversation, all may bear on it."""
@@ -226,7 +106,9 @@ class Checker:
                 faults.append(Fault(word, f"It nearly repeats a sentence: {says(near[0])}.", near[0], sure=False))
             strays, holds = False, copied
         else:
-            faults += filter(None, [wrong_label(finding, self._ledger, self._names)])
+            faults += filter(
+                None, [wrong_label(finding, self._ledger, self._names) or mixed_up(finding, self._ledger, self._names)]
+            )
             faults += against_wording(finding, near, unknown, in_conversation=setting.in_conversation)
             named = self._names.nearest(finding) if any(page.sheet.switches for page in pages) else []
             faults += against_switches(statement.body, pages, named, in_conversation=setting.in_conversation)
@@ -299,12 +181,12 @@ class Checker:
     def rulings(self, reply: str, made: Sequence[Statement] | None = None) -> list[Ruling]:
         """Check a reply's claims, or just those given."""
         foreign = not is_english(visible(reply) or "", self.setting.question.text)
-        findings = self._source(statements(reply) if made is None else made, foreign)
+        findings = self._sourcing.findings(statements(reply) if made is None else made, foreign=foreign)
         closed = self._is_closed(findings)
         reported = Reports(reply, self._ledger, self._names, self.setting.tools, self.setting.reports_actions)
         for finding in () if foreign else findings:
             finding.faults += filter(None, [reported.check(finding)])
-        self._check_details(findings, closed=closed, foreign=foreign)
+        self._sourcing.check(findings, closed=closed, foreign=foreign)
         findings = [f for f in findings if f.said or f.details or f.faults or f.reports_action]
         return [self._ruling(finding, len(findings), closed=closed, foreign=foreign) for finding in findings]
 

@@ -81,14 +81,14 @@ def _inside_another(detail: Detail, before: str, ledger: Ledger) -> Iterator[Pla
 def homes_of(detail: Detail, text: str, ledger: Ledger) -> list[Place]:
     """List the facts that give a detail of `text`: as it is, or else rounded, converted or inside another."""
     before = text[max(0, detail.start - 30) : detail.start]
-    if found := list(islice(_exactly(detail, ledger), 20 * _ENOUGH)):
+    if found := list(dict.fromkeys(islice(_exactly(detail, ledger), 20 * _ENOUGH))):
         rounded = _rounded(detail, before, ledger) if detail.sort == "number" and not detail.is_money else ()
         tails = _inside_another(detail, before, ledger) if LAST_DIGITS.search(before) else ()
         return [*found, *islice(rounded, _ENOUGH), *islice(tails, _ENOUGH)]
     ways = [_inside_another(detail, before, ledger)]
     if detail.sort == "number":
         ways = [_rounded(detail, before, ledger), _in_other_units(detail, ledger), *ways]
-    return next(filter(None, (list(islice(way, _ENOUGH)) for way in ways)), [])
+    return next(filter(None, (list(dict.fromkeys(islice(way, _ENOUGH))) for way in ways)), [])
 
 
 def in_another_form(detail: Detail, ledger: Ledger) -> Place | None:

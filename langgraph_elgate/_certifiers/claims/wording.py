@@ -149,12 +149,18 @@ def changed_word(body: str, fact: Fact, *, foreign: bool = False) -> str | None:
         new, old = said[start:end], known[first:last] if inner else known[first:last][: 1 if at else None][-1:]
         if foreign and step != "equal" and (inner or new):
             return " ".join(new or old)
+        if inner and step != "equal" and new + old in (["not"], ["never"]):
+            return (new + old)[0]
         if step == "replace" and len(new) == len(old) == 1 and (new[0] + old[0]).isalpha():
             pair = {stem(new[0]), stem(old[0])}
             alike = not INTERCHANGEABLE.isdisjoint([*new, *old]) or max(pair, key=len).startswith(min(pair, key=len))
             alike = alike or all(NEGATION.search(text) for text in (" ".join(new), fact.value[:600]))
             alike = alike or any(pair <= side for sides in OPPOSITES for side in sides)
-            if not alike and not (unit_named(new[0]) and unit_named(old[0])) and (inner or content(new[0]) or same > 3):
+            if (
+                not alike
+                and not (unit_named(new[0]) and unit_named(new[0]) == unit_named(old[0]))
+                and (inner or content(new[0]) or same > 3)
+            ):
                 return new[0]
     return None
 
@@ -180,7 +186,7 @@ def _is_another_matter(finding: Finding, place: Place) -> bool:
         or (fact.value.endswith(".") and fact.value.count(",") < 2)
         or place.page.passage.speaker != "system"
     )
-    apart = len(finding.terms & fact.terms) < 0.45 * len(fact.terms)
+    apart = len(fact.terms.intersection(terms(finding.statement.body))) < 0.45 * len(fact.terms)
     return apart or place.page.passage.speaker == "user" or hedged or not is_sentence
 
 

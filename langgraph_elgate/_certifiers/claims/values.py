@@ -1,0 +1,78 @@
+"""Checks that a value in words, such as a status or a person's name, belongs to the record that the reply gives it."""
+
+from ..._evidence.ledger import Ledger, Place
+from ..._evidence.things import terms_of
+from ..._language.claims import content
+from ..._language.cues import CHANGE, MODAL, PARTS, STATUS_KEY
+from ..._language.negation import NEGATION
+from ..._language.reports import spaced
+from ..._language.text import stem, terms
+from .belonging import Names, is_related
+from .finding import Fault, Finding, says
+
+_SPARE_WORDS = 2
+"""The most words that a plain statement has besides its record's, as "ticket" and "assigned" are."""
+_LONGEST_PLAIN = 12
+
+
+def wrong_label(finding: Finding, ledger: Ledger, names: Names) -> Fault | None:
+    """Object to "Status: delivered" where the thing's field of that name has another record's value."""
+    statement = finding.statement
+    ends = [start for start, _ in statement.labels[1:]] + [len(statement.text)]
+    for (start, label), end in zip(statement.labels, ends, strict=False):
+        written = statement.text[start:end].strip("|*. ")
+        said, key = terms_of(written), terms_of(label)
+        if not said or not key or not all(map(str.isalpha, said)):
+            continue
+        layers = (statement.text[:start] + statement.text[end:], *statement.context)
+        named = next((found[0] for found in map(names.in_text, layers) if found), [])
+        own = [
+            Place(page, f) for page, fact in named for f in fact.thing.facts if terms_of(f.key) == key and not f.switch
+        ]
+        if own and all(said.isdisjoint(terms_of(spaced(place.fact.value))) for place in own):
+            elsewhere = any(
+                terms_of(p.fact.key) == key and terms_of(p.fact.value) == said for p in ledger.sharing(said)
+            )
+            if elsewhere or STATUS_KEY.search(label):
+                return Fault(written, f"For this, {says(own[-1])}.", own[-1], sure=elsewhere or len(said) == 1)
+    return None
+
+
+def _named_in_part(said: set[str], ledger: Ledger) -> list[Place]:
+    """Find the things whose names have a word that no other name in their passage has: "printer" for "Printer jam"."""
+    found = ((page, page.sheet.names.get(term, ())) for page in ledger.pages for term in sorted(said))
+    return [Place(page, facts[0]) for page, facts in found if len(facts) == 1]
+
+
+def _of_another(part: str, claimed: set[str], ledger: Ledger, names: Names) -> Fault | None:
+    said = set(terms(part))
+    given = [p for p in ledger.sharing(said) if p.fact.as_name and p.fact.as_name <= said and not p.details]
+    for value in {(place.fact.key, place.fact.as_name): place.fact for place in given}.values():
+        named = names.by_identifier(part)[:_LONGEST_PLAIN] or _named_in_part(said - value.as_name, ledger)
+        homes = [place.fact.thing for place in given if place.fact.as_name == value.as_name]
+        own = [Place(page, f) for page, fact in named for f in fact.thing.facts if f.key == value.key]
+        if not own or any(not claimed.isdisjoint(terms_of(spaced(place.fact.value))) for place in own):
+            continue
+        spare = {stem(word) for word in content(part) if word.isalpha()} - value.terms
+        spare = spare.difference(*(fact.terms for fact in own[-1].fact.thing.facts))
+        if len(spare) <= _SPARE_WORDS and not any(is_related(p.fact.thing, home) for p in named for home in homes):
+            return Fault(value.value, f'"{value.value}" belongs to something else. For this, {says(own[-1])}.', own[-1])
+    return None
+
+
+def mixed_up(finding: Finding, ledger: Ledger, names: Names) -> Fault | None:
+    """Object to "Ticket A is open" where A is resolved and another ticket is open.
+
+    Only a plain statement counts: a wish, a change or a denial may well join the values of two records.
+    """
+    body = finding.statement.body
+    if (
+        finding.reports_action
+        or len(finding.said) > _LONGEST_PLAIN
+        or any(p.search(body) for p in (NEGATION, MODAL, CHANGE))
+    ):
+        return None
+    claimed = set(terms(finding.statement.text))
+    return next(
+        filter(None, (_of_another(part, claimed, ledger, names) for part in PARTS.split(body)[:_LONGEST_PLAIN])), None
+    )
