@@ -15,8 +15,7 @@ from langsmith import tracing_context
 
 from .._core.jobs import Stage, adrive, arun_jobs, drive, run_jobs
 from .._core.record import Decision
-from .._evidence.conversation import last_question, question_of
-from .._evidence.search import pages_of
+from .._evidence.conversation import last_question
 from .._models.calls import Reply
 from .._models.types import Config, Json, Message
 from .._pipeline.certify import certify
@@ -26,7 +25,7 @@ from .._pipeline.stages import STAGES
 from .._pipeline.turn import Turn
 from .audit import store
 from .backlog import shadow_queue
-from .host import Host
+from .host import Host, turn_of
 from .streaming import hidden
 from .unstable import current
 
@@ -64,26 +63,6 @@ def _detached(config: Config, message_id: str | None) -> Config:
     }
 
 
-def turn_of(settings: Settings, record: Decision, host: Host, config: Config) -> Turn:
-    """Make a turn that runs outside the gate's graph. It has no way to ask a person."""
-    return Turn(
-        settings,
-        record,
-        question_of(host.messages),
-        heard=pages_of(record.passages),
-        messages=host.messages,
-        documents=host.documents,
-        draw=partial(host.draw, config),
-        model=host.model,
-        has_tools=host.has_tools,
-        tools=host.tools,
-        form=host.form,
-        once=host.once,
-        config=config,
-        deadline=settings.timeout and time.monotonic() + settings.timeout,
-    )
-
-
 def timed(turn: Turn, name: str) -> Stage[None]:
     """Run the stage of this name, and add its time to the record."""
     began = time.monotonic()
@@ -112,8 +91,6 @@ class Answered:
     def _decide(self, config: Config) -> Stage[Json]:
         host = self.host(config)
         turn = turn_of(self.settings, self.record, host, config)
-        # Counted from 1: the prompt of sample 0 is the agent's own, whose reply a cache would give again.
-        turn.draw = lambda prompt, index: host.draw(config, prompt, index + 1)
         is_exempt = self.is_exempt(turn)
         # The graph has retrieved already, where its reply needed the evidence.
         if not is_exempt and "retrieve" not in self.record.seconds:

@@ -203,8 +203,6 @@ class GatedChatModel(BaseChatModel):
         drawn = self._form.job if self._form else lambda *asked: model_job("sample", *asked)
         return {
             "messages": messages,
-            # A repair is asked in plain text, but a background turn's reply comes from this model too.
-            "model": sampler if self._settings.shadow == "background" else self._model,
             "draw": lambda inner, prompt, index: drawn(sampler, prompt, inner, index),
             "has_tools": bool(tools),
             "tools": (as_schemas if self._settings.actions else names_only)(tools),

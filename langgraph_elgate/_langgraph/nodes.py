@@ -2,8 +2,6 @@
 
 import time
 from dataclasses import replace
-from functools import partial
-from itertools import islice
 from typing import Any, cast
 
 from langchain_core.callbacks import adispatch_custom_event, dispatch_custom_event
@@ -14,7 +12,6 @@ from langgraph.types import Overwrite, interrupt
 
 from .._core.jobs import Job, Stage, adrive, drive
 from .._evidence.conversation import question_of
-from .._evidence.search import pages_of
 from .._models.calls import model_job
 from .._models.parameters import bound_tools, has_effects
 from .._models.schemas import as_schemas, names_only
@@ -26,29 +23,13 @@ from .._pipeline.turn import Turn
 from . import durable
 from .audit import share_redaction, store
 from .deliver import deliver, returned_reply
-from .host import BOUND, HOST, Host
+from .host import BOUND, HOST, Host, turn_of
 from .per_run import begin_record
 from .relay import Relay
 from .state import CLEARED, read_record, write
 from .streaming import hidden, is_streamed
 from .unstable import current, namespaces
-
-_LIGHT = 60_000
-"""Characters that a stage can get through in some tens of milliseconds."""
-
-
-def _size(value: object) -> int:
-    """Roughly how many characters `value` holds. Counting stops past `_LIGHT`."""
-    total, waiting = 0, [value]
-    while waiting and total <= _LIGHT:
-        if isinstance(item := waiting.pop(), str):
-            total += len(item)
-        elif isinstance(item, dict | list | tuple):
-            total += len(item)
-            waiting += islice(item.values() if isinstance(item, dict) else item, _LIGHT)
-        elif fields := getattr(item, "__dict__", None):
-            waiting += map(fields.get, ("content", "page_content", "text", "artifact", "tool_calls"))
-    return total
+from .weight import LIGHT, size
 
 
 class Node(Runnable[Any, Json]):
@@ -59,7 +40,7 @@ class Node(Runnable[Any, Json]):
         self.tools = (as_schemas if settings.actions else names_only)(bound_tools(model))
         self.once = has_effects(model)
 
-    def _host(self, state: Json) -> Host:
+    def host(self, state: Json) -> Host:
         if not state["messages"]:
             raise ValueError('The gate needs a question: pass {"messages": [("user", "...")]}.')
         model = cast(ChatModel, self.model)  # Only the middleware, which brings its own host, gives none.
@@ -85,30 +66,15 @@ class Node(Runnable[Any, Json]):
             record, replies, deadline = read_record(state), list(state["elgate_replies"]), state.get("elgate_deadline")
         if settings.timeout and deadline is None:
             deadline = time.monotonic() + settings.timeout - record.seconds.get("total", 0)
-        return Turn(
-            settings,
-            record,
-            question,
-            replies=replies,
-            heard=pages_of(record.passages),
-            messages=host.messages,
-            documents=host.documents,
-            draw=partial(host.draw, hidden(config)),
-            model=host.model,
-            has_tools=host.has_tools,
-            tools=host.tools,
-            ask_person=interrupt,
-            config=hidden(config),
-            deadline=deadline,
-            form=host.form,
-            once=host.once,
-            released=(state.get("elgate_relayed") or {}).get("text", "") if self.stage != "retrieve" else "",
-        )
+        turn = turn_of(settings, record, host, hidden(config))
+        turn.replies, turn.deadline, turn.ask_person = replies, deadline, interrupt
+        turn.released = (state.get("elgate_relayed") or {}).get("text", "") if self.stage != "retrieve" else ""
+        return turn
 
     def _run(self, state: Json, config: Config, events: list[Json]) -> Stage[Json]:
         began, hosted = time.monotonic(), config["configurable"].get(HOST)
         share_redaction(self.settings, config)
-        host = hosted or self._host(state)
+        host = hosted or self.host(state)
         turn = self._turn(state, config, host)
 
         def emit(stage: str, **facts: object) -> None:
@@ -164,13 +130,13 @@ class Node(Runnable[Any, Json]):
             # A derivation may load SymPy.
             return (
                 self.settings.may_block
-                or given + _size(results) > _LIGHT
+                or given + size(results) > LIGHT
                 or (self.stage == "derive_repair" and results is not None)
             )
 
         host = config["configurable"].get(HOST)
-        given = _size([value for key, value in input.items() if key not in ("elgate", "elgate_record")])
-        given += _size([host and [host.messages, host.documents], self.stage == "retrieve" and self.settings.evidence])
+        given = size([value for key, value in input.items() if key not in ("elgate", "elgate_record")])
+        given += size([host and [host.messages, host.documents], self.stage == "retrieve" and self.settings.evidence])
         with current(hidden(config)):
             update = await adrive(self._run(input, config, events), run, is_heavy)
             await run([])

@@ -9,16 +9,17 @@ from langgraph.types import Command, Overwrite
 
 from .._core.jobs import Stage, adrive, drive
 from .._evidence.conversation import question_of
-from .._models.calls import model_job
 from .._models.types import Config
 from .._pipeline.sample import no_reply
 from .._pipeline.shown import as_shown, carry, new_evidence
 from .audit import share_redaction
-from .background import Answered, is_drawn, timed, turn_of
-from .nodes import _LIGHT, Node, _size
+from .background import Answered, is_drawn, timed
+from .host import turn_of
+from .nodes import Node
 from .per_run import begin_record, in_background
 from .streaming import hidden
 from .unstable import current, namespaces
+from .weight import LIGHT, size
 
 
 class OwnReply(Runnable[Any, Command[str]]):
@@ -28,7 +29,7 @@ class OwnReply(Runnable[Any, Command[str]]):
         self.first = first
 
     def _run(self, state: Any, config: Config, queue: Callable[[Answered], None]) -> Stage[Command[str]]:
-        settings, host = self.first.settings, self.first._host(state)
+        settings, host = self.first.settings, self.first.host(state)
         if not in_background(settings, config["configurable"], host.runtime.context):
             return Command(goto=self.first.stage)
         share_redaction(settings, config)
@@ -39,7 +40,7 @@ class OwnReply(Runnable[Any, Command[str]]):
             yield from timed(turn, "retrieve")
             lead = new_evidence(turn)
         # A config with no tags would inherit the one that hides this node's other calls from the stream.
-        call = model_job("sample", host.model, as_shown(host.messages, lead), {"tags": [], **config})
+        call = host.draw({"tags": [], **config}, as_shown(host.messages, lead), 0)
         [reply] = yield from turn.run([call])
         if isinstance(reply, BaseException):
             raise no_reply(turn, [reply])
@@ -55,10 +56,10 @@ class OwnReply(Runnable[Any, Command[str]]):
 
     async def ainvoke(self, input: Any, config: Any = None, **kwargs: object) -> Command[str]:
         answered: list[Answered] = []
-        given = _size([self.first.settings.evidence, *(value for key, value in input.items() if key != "elgate")])
+        given = size([self.first.settings.evidence, *(value for key, value in input.items() if key != "elgate")])
         with current(hidden(config)):
             command = await adrive(
-                self._run(input, config, answered.append), is_heavy=lambda got: given + _size(got) > _LIGHT
+                self._run(input, config, answered.append), is_heavy=lambda got: given + size(got) > LIGHT
             )
         for turn in answered:
             turn.adecide_later()

@@ -75,7 +75,7 @@ class _Sampler:
         self.prompt = as_shown(turn.messages, self.lead)
         self.race = Race(turn.config.get("max_concurrency"))
         self.deadline = math.inf if turn.deadline is None else turn.deadline
-        self.drawn = 0
+        self.drawn = len(turn.replies)
         self.open: list[int] = []
         self.ended: dict[int, Any] = {}
         self.lost: set[int] = set()
