@@ -2,8 +2,10 @@ import asyncio
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables import RunnableLambda
 
 from langgraph_elgate import get_decision
@@ -43,3 +45,13 @@ def test_turns_under_faults_do_not_cross_and_are_traced_once():
     assert "'answered'" in result.stdout
     assert "crossed" not in result.stdout
     assert "exactly once: True; tasks left: 0" in result.stdout
+
+
+@pytest.mark.slow
+def test_a_busy_process_stops_waiting_early_enough_to_end_the_turn(run):
+    class Busy(BaseCallbackHandler):
+        def on_chain_start(self, *arguments, name=None, **details):
+            time.sleep(0.2 * (name == "sample"))
+
+    gate = gated("graph", scripted("Norwick", Slow("Norwick", 3)), n=2, timeout=4)
+    assert get_decision(run(gate, ASK, {"callbacks": [Busy()]})).limit == "deadline"
