@@ -31,6 +31,10 @@ from .streaming import hidden, is_streamed
 from .unstable import current, namespaces
 from .weight import LIGHT, size
 
+_BUSY, _HANDOVERS = 0.1, 40
+"""A process that takes over `_BUSY` seconds to pass from one node to the next keeps back `_HANDOVERS` times that wait,
+to end the turn in. Under a rising load, ending a turn takes some 35 times its first such wait."""
+
 
 class Node(Runnable[Any, Json]):
     """Runs one stage, sync or async. A `RunnableLambda` would add a run to every trace, and its cost."""
@@ -66,6 +70,10 @@ class Node(Runnable[Any, Json]):
             record, replies, deadline = read_record(state), list(state["elgate_replies"]), state.get("elgate_deadline")
         if settings.timeout and deadline is None:
             deadline = time.monotonic() + settings.timeout - record.seconds.get("total", 0)
+        elif settings.timeout and deadline is not None and self.stage == "sample":
+            handover = time.monotonic() - (deadline - settings.timeout) - record.seconds["total"]
+            if handover > _BUSY:
+                deadline -= min(_HANDOVERS * handover, settings.timeout / 2)
         turn = turn_of(settings, record, host, hidden(config))
         turn.replies, turn.deadline, turn.ask_person = replies, deadline, interrupt
         turn.released = (state.get("elgate_relayed") or {}).get("text", "") if self.stage != "retrieve" else ""
