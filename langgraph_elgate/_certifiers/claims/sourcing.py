@@ -127,8 +127,9 @@ class Sourcing:
             finding.faults.append(Fault(detail.text, f"It says {detail.text}, but {says(place)}.", place))
         elif detail not in finding.sums and not (detail.sort == "number" and detail.value == 0):
             by_chance = detail.is_count and (self._in_conversation or detail.value < 4)
-            # "Seven days a week" counts what the evidence gives in words.
-            sure = closed and not by_chance and not SHARE_OF_PERIOD.match(finding.statement.checked, detail.end)
+            # "Seven days a week" counts what an agent's prompt gives in words.
+            in_words = self._in_conversation and SHARE_OF_PERIOD.match(finding.statement.checked, detail.end)
+            sure = closed and not by_chance and not in_words
             finding.faults.append(Fault(detail.text, f"Nothing in the evidence gives {detail.text}.", sure=sure))
 
     def check(self, findings: Sequence[Finding], *, closed: bool, foreign: bool) -> None:
