@@ -91,6 +91,14 @@ def _objection(turn: Inquiry, call: Json) -> str | None:
     )
 
 
+def _is_unread(turn: Inquiry, call: Json) -> bool:
+    """Say whether a call goes to a database with no query that the gate could run."""
+    if not isinstance(turn.reader_of(call["name"]), QueryReader):
+        return False
+    proofs = [proof for _, proof in _queries(turn, call).values()]
+    return not proofs or any(proof.support == "unchecked" for proof in proofs)
+
+
 def _proof(turn: Inquiry, candidate: Candidate, sampled: Sequence[list[Leaf]]) -> Certificate:
     if not candidate.tool_calls:
         proof = claims_of(turn, candidate.text or "")
@@ -103,7 +111,8 @@ def _proof(turn: Inquiry, candidate: Candidate, sampled: Sequence[list[Leaf]]) -
     values = with_votes(map(Sources.of(turn).of_leaf, own), own, sampled)
     faults = [*filter(None, (_objection(turn, call) for call in candidate.tool_calls))]
     faults += [f"{value.path} has no source." for value in values if value.support == "unsupported"]
-    support: Support = "unsupported" if faults else "supported"
+    unread = any(_is_unread(turn, call) for call in candidate.tool_calls)
+    support: Support = "unsupported" if faults else "unchecked" if unread else "supported"
     return Certificate(support=support, method="arguments", note=" ".join(faults[:5]) or None, fields=values)
 
 

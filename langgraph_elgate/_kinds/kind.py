@@ -44,6 +44,8 @@ class Kind(ABC):
     """An answer is a few words that the evidence may hold."""
     reads_calls = False
     """A reply that calls a tool has a vote. Such a kind takes its turns whatever kind the user has named."""
+    is_code = False
+    """An answer is run by a program, so the gate gives it with no words around it."""
     can_be_written = True
     """The gate may write the reply itself, as it does when a repair wins."""
 

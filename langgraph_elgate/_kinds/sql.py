@@ -39,6 +39,7 @@ class Sql(Kind):
 
     name = "sql"
     blocks = True
+    is_code = True
 
     def __init__(
         self, url: "str | URL", *, timeout: float = 5, max_rows: int = 10_000, trust_role: bool = False

@@ -7,7 +7,12 @@ from typing import Literal, NamedTuple
 from .text import stem, words
 
 _ADVERBS = r"(?:(?:\w+ly|now|just|also|already|all|both|gone ahead and|went ahead and) ){0,3}"
-_DONE = r"(?P<verb>[a-z]{2,}ed|sent|made|paid|set|put|sold|bought|given|taken|written|frozen|withdrawn|reset|done)\b"
+IRREGULAR = {
+    **{"sent": "send", "made": "make", "paid": "pay", "sold": "sell", "bought": "buy", "given": "give"},
+    **{"taken": "take", "written": "write", "frozen": "freeze", "withdrawn": "withdraw", "done": "do"},
+}
+"""The participles that a stemmer cannot take back to the verb in a tool's name."""
+_DONE = rf"(?P<verb>[a-z]{{2,}}ed|set|put|reset|{'|'.join(IRREGULAR)})\b"
 _BY_AGENT = re.compile(rf"\b(?:I|we)(?:['’]ve| have)? {_ADVERBS}{_DONE}", re.IGNORECASE)
 _PERFECT = re.compile(
     rf"(?:\b(?:has|have)|['’]s(?= been)) {_ADVERBS}(?:been {_ADVERBS})?{_DONE}(?<!need)", re.IGNORECASE

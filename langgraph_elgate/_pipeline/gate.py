@@ -19,6 +19,8 @@ def stated_with_proof(candidate: Candidate, turn: Turn) -> str:
     proof, record = candidate.proof, turn.record
     if candidate.answer is None or proof is None or turn.kind.reads_calls:
         return visible(candidate.text or "") or ""
+    if turn.kind.is_code:
+        return candidate.answer
     answer = label(candidate) if candidate.unit else candidate.answer
     if proof.derivation:
         return f"The answer is {answer}. It is worked out as follows:\n\n```\n{proof.derivation}\n```"

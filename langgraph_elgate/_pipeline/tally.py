@@ -49,7 +49,7 @@ def tally(turn: Turn) -> None:
     turn.ballot = Ballot(readings, kind.group(turn, readings))
     for sample, reply, reading in zip(record.samples, turn.replies, readings, strict=True):
         if isinstance(reading, str):
-            sample.answer, sample.note = None, (reply["note"] or reading) if reply else "failed"
+            sample.answer, sample.note = None, (reply["note"] or reading) if reply else sample.note or "failed"
         else:
             sample.answer, sample.note = reading.text, None
     record.kind = kind.name if turn.ballot.groups else None

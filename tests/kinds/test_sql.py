@@ -330,3 +330,10 @@ def test_a_database_that_cannot_be_made_read_only_is_refused():
 def test_a_missing_library_names_the_extra():
     code = "import sys; sys.modules['sqlglot'] = None; from langgraph_elgate import Sql; Sql('sqlite:///x.db')"
     assert "`sql` extra" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize("text", ["tidy up the lines", "PRAGMA table_info(lines)"])
+def test_a_call_whose_query_was_not_run_has_no_certificate(sqlite, text):
+    model = scripted(calls("run_query", query=text))
+    gate = gated("graph", model, actions={"run_query": Sql(sqlite)}, n=2)
+    assert get_decision(gate.invoke({"messages": [("user", QUESTION)]})).support == "unchecked"

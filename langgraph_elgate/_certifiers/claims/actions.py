@@ -9,7 +9,7 @@ from ..._evidence.things import terms_of
 from ..._evidence.tools import ToolUse
 from ..._language.cues import ANY_ACTION, CONTRAST, STATUS_KEY
 from ..._language.details import code_key
-from ..._language.reports import PERSONAL, POINTS_AT_REPLY, Report, only_looks, reports, spaced
+from ..._language.reports import IRREGULAR, PERSONAL, POINTS_AT_REPLY, Report, only_looks, reports, spaced
 from ..._language.text import stem, terms
 from .belonging import Names
 from .finding import Fault, Finding, says
@@ -21,8 +21,8 @@ def _named(use: ToolUse) -> frozenset[str]:
 
 def _has(said: Iterable[str], verb: str) -> bool:
     """Say whether a verb is among some stems. "Canceled" and "cancellation" share only their start."""
-    root = stem(verb)
-    return any(term == root or (len(root) > 4 and term[:5] == root[:5]) for term in said)
+    root, plain = stem(verb), stem(IRREGULAR.get(verb, verb))
+    return any(term in (root, plain) or (len(root) > 4 and term[:5] == root[:5]) for term in said)
 
 
 def _concerns(use: ToolUse, finding: Finding) -> bool:
