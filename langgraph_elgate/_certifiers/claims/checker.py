@@ -106,9 +106,10 @@ class Checker:
                 faults.append(Fault(word, f"It nearly repeats a sentence: {says(near[0])}.", near[0], sure=False))
             strays, holds = False, copied
         else:
-            faults += filter(
-                None, [wrong_label(finding, self._ledger, self._names) or mixed_up(finding, self._ledger, self._names)]
-            )
+            wrong = wrong_label(finding, self._ledger, self._names)
+            if setting.in_conversation:
+                wrong = wrong or mixed_up(finding, self._ledger, self._names)
+            faults += filter(None, [wrong])
             faults += against_wording(finding, near, unknown, in_conversation=setting.in_conversation)
             named = self._names.nearest(finding) if any(page.sheet.switches for page in pages) else []
             faults += against_switches(statement.body, pages, named, in_conversation=setting.in_conversation)

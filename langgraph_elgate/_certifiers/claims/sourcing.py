@@ -72,7 +72,7 @@ class Sourcing:
             found = self._counted(detail, finding, findings) if detail.is_count else None
             found = (
                 found
-                or self._calendar.length(detail, nearest(moments, at))
+                or (self._calendar.length(detail, nearest(moments, at)) if self._in_conversation else None)
                 or known.get(detail.value)
                 or self._sums.giving(detail, [d for d in near if d is not detail], widely=not detail.is_count)
             )
