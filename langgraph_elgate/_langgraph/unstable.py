@@ -118,7 +118,8 @@ class EndedRuns(BaseTracer):
     def _persist_run(self, run: Run) -> None:
         """Close the calls that the gate gave up on when their trace ends, since they may never end themselves."""
         for other in list(self.run_map.values()):
-            if other.trace_id == run.id and "elgate_role" in other.metadata and self.run_map.pop(str(other.id), None):
+            is_a_call = other.trace_id == run.id and "elgate_role" in other.metadata
+            if is_a_call and self.run_map.pop(str(other.id), None) is not None:
                 # A copy, since the call's own thread may be filling the run in at this moment.
                 ended = {"error": "given up on", "outputs": None, "end_time": datetime.now(timezone.utc)}
                 self._on_run_update(other.model_copy(update=ended))
