@@ -8,6 +8,7 @@ import warnings
 import typer
 
 from .ask import ask
+from .audit import audit
 from .calibrate import calibrate
 from .evaluate import evaluate
 from .explain import explain
@@ -25,7 +26,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (ask, select, run, evaluate, replay, report, calibrate, explain, pairs, index):
+for command in (audit, ask, select, run, evaluate, replay, report, calibrate, explain, pairs, index):
     app.command("eval" if command is evaluate else None)(command)
 
 

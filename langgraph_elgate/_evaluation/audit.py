@@ -1,0 +1,126 @@
+"""Checks each assistant turn of a logged conversation, as the gate would have checked that one reply."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from typing import NamedTuple
+
+from .._certifiers.claims.certifier import rulings_on
+from .._core.describe import why, written_calls
+from .._core.record import Decision
+from .._models.calls import Reply, recorded_reply
+from .._models.messages import text_of
+from .._models.transcript import as_messages, as_transcript
+from .._models.types import Message
+from .._pipeline.select import turn_in_hand
+from .._pipeline.settings import Settings
+from .._pipeline.stages import run_stages
+from .._pipeline.turn import Turn
+from .logs import GAP, Conversation
+
+WINDOW = 100
+"""A turn is checked against this many messages before it, and the system prompt, so that time grows linearly."""
+SECOND_LOOKS = 20
+"""How many flags of one conversation are tried against what is older than the window. Later ones are unchecked."""
+
+
+class Sort(Enum):
+    """The sorts of fault, from the gravest."""
+
+    ACTION = "action reported but not done"
+    ARGUMENT = "argument from nowhere"
+    CLAIM = "unsupported claim"
+    CALL = "call that does not fit its tool"
+
+
+class Flag(NamedTuple):
+    """A sentence or a call that the gate objects to, and why."""
+
+    sort: Sort
+    said: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class AuditedTurn:
+    """An assistant's message and the decision on it. `number` counts the conversation's turns from 1."""
+
+    number: int
+    decision: Decision
+    flags: list[Flag]
+
+    @property
+    def is_tool_step(self) -> bool:
+        return bool(self.decision.tool_calls) and not self.decision.text.strip()
+
+
+@cache
+def _settings(*, actions: bool) -> Settings:
+    return Settings.of({"step_timeout": None, "actions": actions})
+
+
+def _flags(turn: Turn) -> list[Flag]:
+    record, proof = turn.record, turn.record.proof
+    if not proof or record.support != "unsupported":
+        return []
+    if record.tool_calls:
+        call = written_calls(record.tool_calls)
+        unsourced = [field for field in proof.fields if field.support == "unsupported"]
+        flags = [Flag(Sort.ARGUMENT, call, f"{field.path}: {field.reason}") for field in unsourced]
+        return flags or [Flag(Sort.CALL, call, proof.note or "")]
+    undone = {
+        ruling.claim.text: fault.reason
+        for ruling in rulings_on(turn, record.text)
+        for fault in ruling.faults
+        if fault.is_action
+    }
+    flags = [Flag(Sort.ACTION, said, reason) for said, reason in undone.items()]
+    lacking = (claim for claim in proof.claims if claim.support == "unsupported" and claim.text not in undone)
+    flags += [Flag(Sort.CLAIM, claim.text, why(claim)) for claim in lacking]
+    flags += [Flag(Sort.CLAIM, record.text, f.reason or "") for f in proof.fields if f.support == "unsupported"]
+    return flags or [Flag(Sort.CLAIM, record.text, proof.note or "Nothing in the conversation gives this answer.")]
+
+
+def _decide(conversation: Conversation, history: Sequence[Message], reply: Reply) -> tuple[Decision, list[Flag]]:
+    settings, tools = _settings(actions=bool(reply.get("calls"))), conversation.tools
+    turn = run_stages(turn_in_hand(settings, history, [reply], documents=conversation.documents, tools=tools))
+    turn.record.text = reply["text"]
+    turn.record.conversation = turn.record.conversation or as_transcript(history)
+    return turn.record, _flags(turn)
+
+
+def _check(conversation: Conversation, history: Sequence[Message], reply: Reply) -> tuple[Decision, list[Flag]]:
+    """Check a turn's calls, and then any words that came with them."""
+    decision, flags = _decide(conversation, history, reply)
+    if not flags and reply.get("calls") and reply["text"].strip():
+        on_words, found = _decide(conversation, history, recorded_reply({"text": reply["text"]}))
+        # What it reports as done may be the very call that it is making.
+        if found and all(flag.sort is Sort.CLAIM for flag in found):
+            return on_words.model_copy(update={"tool_calls": decision.tool_calls}), found
+    return decision, flags
+
+
+def _recent(messages: Sequence[Message], at: int) -> list[Message]:
+    """Give the window before a message. It never opens with a tool's result, whose call would be missing."""
+    start = max(0, at - WINDOW)
+    while 0 < start < at and messages[start].type == "tool":
+        start += 1
+    return [*(message for message in messages[: min(start, WINDOW)] if message.type == "system"), *messages[start:at]]
+
+
+def audited_turns(conversation: Conversation) -> Iterator[AuditedTurn]:
+    """Check each assistant turn. Nothing is flagged for resting on a message that is older than the window."""
+    messages, looks = conversation.messages, SECOND_LOOKS
+    spoken = ((at, message) for at, message in enumerate(messages) if message.type == "ai")
+    for number, (at, message) in enumerate(spoken, 1):
+        if at < conversation.start:
+            continue
+        calls = [*message.tool_calls, *message.invalid_tool_calls]
+        reply, recent = recorded_reply({"text": text_of(message), "tool_calls": calls}), _recent(messages, at)
+        decision, flags = _check(conversation, recent, reply)
+        if flags and len(recent) < at:
+            history = messages[:at] if looks > 0 else [*as_messages([GAP]), *recent]
+            decision, flags = _check(conversation, history, reply)
+            looks -= 1
+        yield AuditedTurn(number, decision, flags)

@@ -1,0 +1,142 @@
+"""Audits a whole log on every core, and keeps only the totals and the worst turns."""
+
+import json
+import multiprocessing
+import os
+import signal
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from .._models.calls import recorded_reply
+from .._models.types import Json
+from .audit import AuditedTurn, Sort, audited_turns
+from .logs import Entry, conversation_of
+from .pool import Row
+
+KEPT = 50
+"""The most turns kept for each sort of fault."""
+_ALONE = 20
+"""This many entries are audited before other processes start, since starting them takes longer than a short log."""
+
+
+class Flagged(NamedTuple):
+    """A turn with a fault, and the conversation that it is in."""
+
+    conversation: object
+    turn: AuditedTurn
+
+    @property
+    def row(self) -> Row:
+        decision = self.turn.decision
+        reply = recorded_reply({"text": decision.text, "tool_calls": decision.tool_calls})
+        name = f"{self.conversation}, turn {self.turn.number}"
+        return Row(name, decision.question, [reply], decision.passages, [], [], [None], decision)
+
+
+@dataclass
+class Findings:
+    """What an audit has found. `replies` and `steps` count turns by their support; a step only called a tool."""
+
+    conversations: int = 0
+    skipped: int = 0
+    failed_checks: int = 0
+    replies: Counter[str] = field(default_factory=Counter)
+    steps: Counter[str] = field(default_factory=Counter)
+    faults: Counter[Sort] = field(default_factory=Counter)
+    _kept: dict[Sort, list[Flagged]] = field(default_factory=lambda: {sort: [] for sort in Sort})
+
+    @property
+    def turns(self) -> int:
+        return self.replies.total() + self.steps.total()
+
+    @property
+    def flagged(self) -> int:
+        return self.replies["unsupported"] + self.steps["unsupported"]
+
+    def _keep(self, found: Flagged) -> None:
+        kept = self._kept[found.turn.flags[0].sort]
+        kept.append(found)
+        kept.sort(key=lambda each: -len(each.turn.flags))
+        del kept[KEPT:]
+
+    def count(self, conversation: object, turn: AuditedTurn) -> None:
+        (self.steps if turn.is_tool_step else self.replies)[turn.decision.support] += 1
+        self.faults.update({flag.sort for flag in turn.flags})
+        self.failed_checks += bool(turn.decision.errors)
+        if turn.flags:
+            self._keep(Flagged(conversation, turn))
+
+    def add(self, other: "Findings") -> None:
+        self.conversations += other.conversations
+        self.failed_checks += other.failed_checks
+        self.replies += other.replies
+        self.steps += other.steps
+        self.faults += other.faults
+        for found in other.worst():
+            self._keep(found)
+
+    def worst(self) -> list[Flagged]:
+        """List the turns with most faults, taking each sort in turn so that a common one hides no other."""
+        return [found for rank in zip_longest(*self._kept.values()) for found in rank if found]
+
+    def for_page(self) -> Json:
+        return {
+            "conversations": self.conversations,
+            "turns": self.turns,
+            "tool_steps": self.steps.total(),
+            "flagged": self.flagged,
+            "unchecked": self.replies["unchecked"] + self.steps["unchecked"],
+            "skipped": self.skipped,
+            "faults": {sort.value: self.faults[sort] for sort in Sort if self.faults[sort]},
+            "shown": len(self.worst()),
+        }
+
+
+class Audited(NamedTuple):
+    """One entry's findings and its decisions as lines of JSON, or else the reason that it was skipped."""
+
+    findings: Findings
+    lines: list[str]
+    problem: str | None = None
+
+
+def audit_entry(entry: Entry, as_json: bool) -> Audited:
+    try:
+        conversation = conversation_of(entry.data)
+    except ValueError as error:
+        return Audited(Findings(), [], f"{entry.place}: {error}")
+    findings, lines = Findings(conversations=int(not entry.continues)), []
+    for turn in audited_turns(conversation):
+        findings.count(entry.name, turn)
+        if as_json:
+            faults = [{"sort": flag.sort.value, "said": flag.said, "reason": flag.reason} for flag in turn.flags]
+            where = {"id": f"{entry.name}, turn {turn.number}", "conversation_id": entry.name, "turn": turn.number}
+            lines.append(json.dumps({**where, "faults": faults, **turn.decision.model_dump()}))
+    return Audited(findings, lines)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def audit_entries(entries: Iterable[Entry], *, as_json: bool = False, cores: int | None = None) -> Iterator[Audited]:
+    """Audit entries in order, with only a few in memory. The checks are pure Python, so a core needs a process."""
+    left, cores = iter(entries), cores or _cores()
+    yield from (audit_entry(entry, as_json) for entry in islice(left, _ALONE if cores > 1 else None))
+    # Ctrl-C reaches the workers too, and each would print a traceback.
+    pool = ProcessPoolExecutor(
+        cores, multiprocessing.get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    )
+    waiting: deque[Future[Audited]] = deque()
+    try:
+        for entry in left:
+            waiting.append(pool.submit(audit_entry, entry, as_json))
+            if len(waiting) > 8 * cores:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+    finally:
+        pool.shutdown(cancel_futures=True)
