@@ -10,7 +10,11 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo check test test-oldest lint
 
-demo: .venv/local
+# The audit needs no model, so it comes before the large downloads.
+demo: .venv/base
+	$(BIN)/elgate audit examples/conversations.jsonl -o report.html
+	@echo "Open report.html to see each turn. Next, a local model answers two questions; its first run downloads 3.4 GB."
+	$(MAKE) .venv/local
 	$(BIN)/elgate ask "Who runs the Harbor Line?" --evidence examples/corpus
 	$(BIN)/elgate ask "A bakery packs 6 rolls in a bag. It fills 14 bags and has 5 rolls left over. How many rolls did it bake?"
 
@@ -31,6 +35,10 @@ lint: .venv/dev
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	touch $@
 
 .venv/local: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q "$(TORCH)" -e ".[agents,local]"
