@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from langgraph_elgate import select
@@ -7,25 +5,18 @@ from langgraph_elgate._channels.certifier import Channels
 from tests.channels import test_steps
 from tests.helpers import HARBOR, QUESTION, elgate, write_lines
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")]
+pytestmark = pytest.mark.slow
 HOSTILE = "</script><img src=x onerror=alert(1)><!--"
 
 
 @pytest.fixture
-def opened(tmp_path):
-    from playwright.sync_api import sync_playwright
-
+def opened(page, tmp_path):
     def open_report(rows):
         assert elgate("report", write_lines(tmp_path / "in.jsonl", rows), "-o", tmp_path / "page.html").returncode == 0
         page.goto((tmp_path / "page.html").as_uri())
         return page
 
-    with sync_playwright() as playwright:
-        page, faults = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
-        for event in ("pageerror", "dialog", "requestfailed"):
-            page.on(event, lambda fault: faults.append(fault))
-        yield open_report
-        assert not faults
+    return open_report
 
 
 def test_markup_stays_text_and_the_proof_is_highlighted(opened, tmp_path):
@@ -33,7 +24,8 @@ def test_markup_stays_text_and_the_proof_is_highlighted(opened, tmp_path):
     page = opened(
         [{**line, "candidates": ["Lyle", "Lyle", HOSTILE, "Norwick"], "documents": [f"🚋 {HOSTILE} {HARBOR}"]}]
     )
-    page.click("summary")
+    page.click(".row > summary")
+    page.click(".candidate > summary:has-text('script')")
     assert page.locator("mark.cited").last.inner_text() == "Norwick"
     assert HOSTILE in page.inner_text("main")
     assert page.locator("img").count() == 0
@@ -50,9 +42,9 @@ def test_claims_are_marked_and_steps_are_drawn_as_a_heat_map(opened):
         certifier=Channels(test_steps.CHAT),
     )
     page = opened([prose.model_dump(), stepped.model_dump()])
-    for summary in page.locator("summary").all():
+    for summary in page.locator(".row > summary").all():
         summary.click()
-    assert [page.inner_text(f"mark.{name}") for name in ("supported", "unsupported")] == [
+    assert [page.inner_text(f".candidate > .reply mark.{name}") for name in ("supported", "unsupported")] == [
         "It is based in Norwick.",
         "Tickets cost $9.",
     ]
@@ -64,9 +56,9 @@ def test_ten_thousand_decisions_can_be_filtered_and_searched(opened):
         select(QUESTION, replies, evidence=[HARBOR]).model_dump() for replies in (["Norwick"], ["Lyle", "Norwick"])
     )
     page = opened([{"id": f"row-{i}-", **(kept if i % 10 else overridden)} for i in range(10_000)])
-    assert (page.inner_text("#count"), page.locator("details").count()) == ("10,000 of 10,000", 100)
+    assert (page.inner_text("#count"), page.locator(".row").count()) == ("10,000 of 10,000", 100)
     page.select_option("#outcome", "override")
     page.click("#more")
-    assert (page.inner_text("#count"), page.locator("details").count()) == ("1,000 of 10,000", 200)
+    assert (page.inner_text("#count"), page.locator(".row").count()) == ("1,000 of 10,000", 200)
     page.fill("#search", "ROW-9990- lyle")
     assert page.inner_text("#count") == "1 of 10,000"

@@ -3,83 +3,185 @@
 Text is cut into marked pieces here, because JavaScript counts characters differently.
 """
 
-from ..._core.describe import label, place, shorten
-from ..._core.proof import Candidate, Citation
+from collections.abc import Iterator
+
+from ..._core.describe import label, shorten, written_calls
+from ..._core.proof import Candidate, Derivation, Sample
 from ..._core.record import Decision
+from ..._kinds import KINDS
+from ..._models.transcript import plain_calls
 from ..._models.types import Json
+from ..marks import first_sample, key_of
 from ..pool import Row
-from ..scoring import Choice, is_right
+from .difference import Pieces, difference
+from .figures import result_of
+from .sources import passages_of, proof_of
 
-_CONTEXT = 160
-
-
-def _excerpt(citation: Citation, decision: Decision) -> Json | None:
-    """Cut the cited words out of their passage, with some text around them."""
-    if not citation.quote or citation.start is None:
-        return None
-    before = after = ""
-    if citation.passage in range(len(decision.passages)):
-        passage = decision.passages[citation.passage or 0]
-        text = f"{passage.title}: {passage.text}" if citation.in_title else passage.text
-        start = 0 if citation.in_title else citation.start - passage.offset
-        if not text.startswith(citation.quote, start):
-            start = text.find(citation.quote)  # Redaction moves offsets.
-        if start >= 0:
-            end = start + len(citation.quote)
-            before = "…" * (start > _CONTEXT) + text[max(0, start - _CONTEXT) : start]
-            after = text[end : end + _CONTEXT] + "…" * (end + _CONTEXT < len(text))
-    return {"pieces": [[before, ""], [citation.quote, "cited"], [after, ""]], "place": place(citation)}
+_SPEAKERS = {"system": "System", "user": "User", "assistant": "Agent"}
+_TURNED: dict[object, str] = {(True, False): "right-to-wrong", (False, True): "wrong-to-right"}
 
 
-def _marked(candidate: Candidate) -> list[list[str]]:
-    text, pieces, at = candidate.text or "", [], 0
+def _written(reply: Decision | Sample | Derivation) -> str:
+    return "\n".join(filter(None, [reply.text, written_calls(plain_calls(reply.tool_calls))]))
+
+
+def _marked(candidate: Candidate) -> Pieces:
+    text, at = candidate.text or "", 0
+    pieces: Pieces = []
     for claim in candidate.proof.claims if candidate.proof else ():
-        if (start := text.find(claim.text, at)) >= 0:
-            pieces += [[text[at:start], ""], [claim.text, "supported" if claim.supported else "unsupported"]]
+        start = claim.reply_start if text.startswith(claim.text, claim.reply_start) else text.find(claim.text, at)
+        if start >= at:
+            pieces += [(text[at:start], ""), (claim.text, claim.support)]
             at = start + len(claim.text)
-    return [*pieces, [text[at:], ""]]
+    return [*pieces, (text[at:], "")]
 
 
-def _candidate(candidate: Candidate, decision: Decision) -> Json:
-    proof = candidate.proof
-    shown: Json = {
+def _winner(decision: Decision) -> Candidate | None:
+    """Find the candidate that the gate chose. A repair, or an answer that it restated, has no sample to go by."""
+    if decision.winner is not None:
+        return next((c for c in decision.candidates if decision.winner in c.samples), None)
+    same = (c for c in decision.candidates if (c.answer, c.proof) == (decision.answer, decision.proof))
+    return next(same, None) if decision.proof else None
+
+
+def _candidate(candidate: Candidate, decision: Decision, winner: Candidate | None) -> Json:
+    wordings = dict.fromkeys(decision.samples[at].text for at in candidate.samples)
+    return {
         "label": label(candidate),
-        "votes": candidate.votes,
+        "winner": candidate is winner,
         "support": candidate.support,
-        "consensus": candidate.consensus,
-        "score": candidate.score,
+        **candidate.model_dump(include={"votes", "consensus", "score"}),
         "reply": _marked(candidate),
+        "calls": written_calls(plain_calls(candidate.tool_calls)),
+        "alike": [text for text in wordings if text and text != candidate.text],
+        "proof": proof_of(candidate, decision),
     }
-    if proof:
-        shown |= {
-            "note": proof.note,
-            "derivation": proof.derivation,
-            "excerpts": [found for part in (proof, *proof.operands) if (found := _excerpt(part, decision))],
-            "claims": [
-                {"text": c.text, "supported": c.supported, "missing": c.missing, "excerpt": _excerpt(c, decision)}
-                for c in proof.claims
-            ],
-            "steps": [step.model_dump() for step in proof.steps],
-        }
-    return {key: value for key, value in shown.items() if value or value == 0}
 
 
-def entry(row: Row, decision: Decision) -> Json:
+def _tie(decision: Decision) -> str:
+    """Say what made one answer the consensus, where others had as many votes."""
+    consensus = next((c for c in decision.candidates if c.consensus), None)
+    level = [c for c in decision.candidates if consensus and c.votes == consensus.votes]
+    if not consensus or len(level) < 2:
+        return ""
+    kind = KINDS.get(decision.kind or "")
+    if not (kind and kind.has_claims):
+        how = "it was sampled first" if min(consensus.samples) == min(min(c.samples) for c in level) else "it led"
+    elif sum(c.score is not None and c.support == consensus.support for c in level) > 1:
+        how = "the judge scored none of its equals higher"
+    else:
+        how = "the evidence backs it best, or else it is the most like the others, or the earliest"
+    votes = f"{consensus.votes} vote{'' if consensus.votes == 1 else 's'}"
+    return f"A tie: {len(level)} answers have {votes} each. The consensus is {label(consensus)}, because {how}."
+
+
+def _in_doubt(decision: Decision, *, changed: bool) -> Candidate | None:
+    """Give a flagged answer, or else the first reply if the gate replaced it."""
+    if decision.support == "unsupported" and decision.proof:
+        return Candidate(tool_calls=decision.tool_calls, proof=decision.proof)
+    if decision.support == "unsupported":
+        return next((c for c in decision.candidates if c.consensus), None)
+    first = first_sample(decision)
+    return next((c for c in decision.candidates if c.samples[:1] == [first]), None) if changed else None
+
+
+def _faults(candidate: Candidate | None, decision: Decision) -> list[Json]:
+    """List what makes a proof fail: each sentence or argument, with its reason."""
+    if not candidate or candidate.support != "unsupported":
+        return []
+    proof = proof_of(candidate, decision)
+    failing = [part for part in (*proof["claims"], *proof["fields"]) if part["support"] == "unsupported"]
+    reason = proof["note"] or "Nothing in the evidence backs this answer."
+    whole = {"text": written_calls(plain_calls(candidate.tool_calls)), "reason": reason}
+    return [{"text": part["text"], "reason": part["reason"]} for part in failing] or [whole]
+
+
+def _cost(decision: Decision) -> str:
+    if not decision.calls.get("sample"):
+        return "The cost was not recorded."
+    calls = ", ".join(f"{count} {role}" for role, count in decision.calls.items() if count)
+    total = sum(decision.calls.values())
+    parts = [f"{total} model call{'' if total == 1 else 's'} ({calls})"]
+    parts += [f"{tokens:,} tokens"] if (tokens := decision.tokens.get("total")) else []
+    parts += [f"{seconds:.2f} seconds"] if (seconds := decision.seconds.get("total")) else []
+    return f"This turn cost {', '.join(parts)}. The first reply alone is one call."
+
+
+def _pair(decision: Decision) -> Json | None:
+    """Set the gate's reply beside the first, if they differ. Older decisions lack `changed`, so the texts tell."""
+    if not decision.samples or decision.outcome == "skipped":
+        return None
+    first, chosen = _written(decision.samples[first_sample(decision)]), _written(decision)
+    if first == chosen:
+        return None
+    before, after = difference(first, chosen)
+    return {"first": before, "gate": after, "cost": _cost(decision)}
+
+
+def _conversation(decision: Decision) -> Iterator[Json]:
+    tools: dict[object, str] = {}
+    for message in decision.conversation:
+        role, text = str(message.get("role")), str(message.get("content") or "")
+        if role == "tool":
+            name = message.get("name") or tools.get(message.get("tool_call_id"), "a tool")
+            speaker = f"{'Error' if message.get('status') == 'error' else 'Result'} from {name}"
+            yield {"role": role, "speaker": speaker, "text": text}
+        elif text:
+            yield {"role": role if role in _SPEAKERS else "other", "speaker": _SPEAKERS.get(role, role), "text": text}
+        if calls := message.get("tool_calls"):
+            tools |= {call.get("id"): call.get("name") for call in calls}
+            yield {"role": "call", "speaker": "Agent calls", "text": written_calls(plain_calls(calls))}
+
+
+def _unvoted(decision: Decision) -> list[Json]:
+    """List the replies that no candidate shows. A skipped turn's own reply is shown apart."""
+    shown = {at for candidate in decision.candidates for at in candidate.samples} | {decision.winner}
+    samples = [
+        {"note": f"Sample {at} had no vote: {sample.note or 'the turn was skipped'}.", "text": _written(sample)}
+        for at, sample in enumerate(decision.samples)
+        if at not in shown
+    ]
+    return samples + [
+        {"note": f"Repair {at} did not count: {repair.note}.", "text": _written(repair)}
+        for at, repair in enumerate(decision.derivations)
+        if repair.note
+    ]
+
+
+def entry(row: Row, decision: Decision, *, audited: bool = False) -> Json:
+    """Give all that the page shows of one decision. An `audited` one is a logged turn, on which nothing voted."""
+    failed = bool(decision.errors) and not decision.candidates and decision.winner is None
+    pair, flagged, winner = _pair(decision), decision.support == "unsupported", _winner(decision)
+    result = result_of(row, decision)
     answer = Candidate(answer=decision.answer, unit=decision.unit)
-    notes = [f"Sample {i} had no vote: {sample.note}." for i, sample in enumerate(decision.samples) if sample.note]
-    notes += [f"Derivation {i} did not count: {d.note}." for i, d in enumerate(decision.derivations) if d.note]
-    notes += [f"{error.stage} failed: {error.message}" for error in decision.errors]
-    notes += [f"Judge: {decision.judge}."] if decision.judge else []
+    said = shorten(_written(decision), 200 if audited else 45) if audited or decision.answer is None else label(answer)
+    notes = [f"Judge: {decision.judge}."] if decision.judge else []
     notes += ["In shadow: the user got the first reply."] if decision.shadow else []
     return {
         "id": str(row.id),
+        "key": key_of(decision),
+        "audited": audited,
+        "shadow": decision.shadow,
         "question": decision.question,
-        "answer": shorten(decision.text, 45) if decision.answer is None else label(answer),
-        "outcome": decision.outcome,
+        "answer": "every sample failed" if failed else said,
+        "outcome": "failed" if failed else decision.outcome,
         "support": decision.support,
-        "reason": decision.reason,
+        "failed": failed,
+        "flagged": flagged,
+        "tool_step": decision.outcome == "skipped" and bool(decision.tool_calls),
+        "reason": "" if audited and decision.candidates else decision.reason,
+        "tie": _tie(decision),
+        "faults": _faults(_in_doubt(decision, changed=bool(pair)), decision),
+        "pair": pair,
+        "review": None if row.labelled else "better" if pair else "flag" if flagged else None,
         "gold": row.gold,
-        "result": ("right" if is_right(Choice.of(decision), row) else "wrong") if row.labelled else "",
-        "candidates": [_candidate(candidate, decision) for candidate in decision.candidates],
+        "result": {True: "right", False: "wrong", None: ""}[result["right"]],
+        "turned": _TURNED.get((result["baseline_right"], result["right"]), ""),
+        "conversation": list(_conversation(decision)),
+        "passed": "" if decision.candidates else _written(decision),
+        "candidates": [_candidate(candidate, decision, winner) for candidate in decision.candidates],
+        "unvoted": _unvoted(decision),
+        "passages": passages_of(decision),
+        "errors": [f"{error.stage} failed: {error.message}" for error in decision.errors],
         "notes": notes,
     }

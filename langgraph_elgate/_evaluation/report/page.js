@@ -1,87 +1,133 @@
+// The list: its search and filters, which live in the address with the open rows.
 const PAGE = 100;
-const CHANNELS = ["logic", "fact", "epist", "info", "triang", "adv", "min"];
-const byId = (id) => document.getElementById(id);
 const entries = JSON.parse(byId("data").textContent);
+const isAudit = entries.every((entry) => entry.audited);
+const controls = [...byId("filters").querySelectorAll("input, select")];
 let matches = [];
+let drawn = 0;
+let lastChanged = null;
 
-// A string child becomes a text node, so markup in a reply stays text.
-function make(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children.flat().filter(Boolean));
-  return node;
+const byValue = (key) => [...new Set(entries.map((entry) => entry[key]))].filter(Boolean).sort().map((value) => [value, value, (entry) => entry[key] === value]);
+
+// For each filter: what it says when it is off, and then each choice's value, words and test.
+const FILTERS = {
+  show: [
+    isAudit ? "all turns" : "all decisions",
+    ["changed", "changed from the first reply", (entry) => entry.pair],
+    ["flagged", "flagged", (entry) => entry.flagged],
+    ["wrong-to-right", "wrong to right", (entry) => entry.turned === "wrong-to-right"],
+    ["right-to-wrong", "right to wrong", (entry) => entry.turned === "right-to-wrong"],
+    ["failed", "every sample failed", (entry) => entry.failed],
+    ["tool-step", "only called a tool", (entry) => entry.tool_step],
+  ],
+  outcome: ["any outcome", ...(isAudit ? [] : byValue("outcome"))],
+  support: ["any support", ...(isAudit ? [] : byValue("support"))],
+  result: ["right or wrong", ...byValue("result")],
+};
+
+function fillFilters() {
+  const isScored = entries.some((entry) => entry.result);
+  for (const [id, [off, ...choices]] of Object.entries(FILTERS)) {
+    byId(id).append(new Option(off, ""));
+    for (const [value, words, test] of choices) {
+      const count = entries.filter(test).length;
+      // That no answer went from right to wrong is worth seeing.
+      if (count || (isScored && value.includes("-to-"))) byId(id).append(new Option(`${words} (${count.toLocaleString("en")})`, value));
+    }
+    byId(id).hidden = byId(id).length === 1;
+  }
 }
 
-const tag = (name) => name && make("span", `tag ${name}`, name);
-const marked = (pieces) => pieces.map(([text, kind]) => (kind ? make("mark", kind, text) : text));
-const excerpt = (found) => found && make("blockquote", "", marked(found.pieces), make("cite", "quiet", found.place));
-
-function claim(c) {
-  const lacking = c.missing.length && !c.supported ? ` Not in the evidence: ${c.missing.join(", ")}.` : "";
-  const line = make("p", "quiet", tag(c.supported ? "supported" : "unsupported"), ` ${c.text}`, make("b", "", lacking));
-  return make("div", "", line, c.supported && excerpt(c.excerpt));
+// Logs may repeat an id, and each row still needs an address of its own.
+function giveAnchors() {
+  const seen = new Map();
+  for (const entry of entries) {
+    seen.set(entry.id, (seen.get(entry.id) ?? 0) + 1);
+    entry.anchor = seen.get(entry.id) > 1 ? `${entry.id}~${seen.get(entry.id)}` : entry.id;
+  }
 }
 
-function heat(score) {
-  const cell = make("td", "", score === null ? "-" : score.toFixed(2));
-  if (score !== null) cell.style.background = `hsl(${score < 0.5 ? 5 : 205} 75% 52% / ${0.1 + Math.abs(score - 0.5)})`;
-  return cell;
+function searchable(entry) {
+  const replies = entry.candidates.flatMap((each) => [unmarked(each.reply), each.calls, ...each.alike]);
+  const rest = [...entry.unvoted, ...entry.faults].flatMap((each) => [each.text, each.reason]);
+  const parts = [entry.id, entry.question, entry.answer, entry.passed, entry.pair && unmarked(entry.pair.gate)];
+  return [...parts, ...replies, ...rest, ...entry.gold, ...entry.errors].join("\n").toLowerCase();
 }
 
-function heatMap(steps) {
-  const head = make("tr", "", ["step", ...CHANNELS].map((name) => make("th", "", name)));
-  const rows = steps.map((step) => make("tr", "", make("td", "", step.text), CHANNELS.map((name) => heat(step[name]))));
-  return make("table", "heat", head, rows);
-}
-
-function candidate(c) {
-  const facts = `${c.votes} vote${c.votes === 1 ? "" : "s"}${"score" in c ? `, judge's score ${c.score}` : ""}`;
-  const whole = c.reply.map(([text]) => text).join("").trim();
-  return make(
-    "div",
-    `candidate ${c.support}`,
-    make("p", "", make("b", "", c.label), facts, c.consensus && tag("consensus"), tag(c.support)),
-    whole !== c.label && whole !== c.derivation && make("div", "reply", marked(c.reply)),
-    c.note && make("p", "quiet", c.note),
-    c.derivation && make("pre", "", c.derivation),
-    (c.excerpts ?? []).map(excerpt),
-    (c.claims ?? []).map(claim),
-    c.steps && heatMap(c.steps),
-  );
-}
-
-function row(e) {
-  const tags = [e.outcome, e.support, e.result].map(tag);
-  const details = make("details", "", make("summary", "", make("span", "question", e.question), make("b", "", e.answer), tags));
-  const fill = () => {
-    const notes = [...e.notes, e.gold.length && `Gold: ${e.gold.join(" | ")}`, `id: ${e.id}`].filter(Boolean);
-    details.append(make("div", "body", make("p", "", e.reason), e.candidates.map(candidate), notes.map((note) => make("p", "quiet", note))));
-  };
-  details.addEventListener("toggle", fill, { once: true });
-  return details;
-}
-
-function showMore() {
-  const shown = byId("list").childElementCount;
-  byId("list").append(...matches.slice(shown, shown + PAGE).map(row));
-  byId("more").hidden = shown + PAGE >= matches.length;
-}
-
-function searchable(e) {
-  const replies = e.candidates.map((c) => c.reply.map(([text]) => text).join(""));
-  return (e.searchable ??= [e.id, e.question, e.answer, ...replies].join("\n").toLowerCase());
-}
-
-function filter() {
+function matching() {
   const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const chosen = [...document.querySelectorAll("select")].filter((select) => select.value);
-  matches = entries.filter((e) => chosen.every((s) => e[s.id] === s.value) && words.every((w) => searchable(e).includes(w)));
+  const tests = Object.entries(FILTERS).flatMap(([id, [, ...choices]]) => choices.filter(([value]) => value === byId(id).value));
+  const hasWords = (entry) => words.every((word) => (entry.searchable ??= searchable(entry)).includes(word));
+  const found = entries.filter((entry) => tests.every(([, , test]) => test(entry)) && hasWords(entry));
+  return found.sort((a, b) => a.tool_step - b.tool_step);
+}
+
+// Draws rows until there are `count`, and returns the new ones.
+function drawRows(count, open = []) {
+  const rows = [];
+  for (; drawn < Math.min(count, matches.length); drawn++) {
+    const entry = matches[drawn];
+    if (entry.tool_step && !matches[drawn - 1]?.tool_step) byId("list").append(make("h2", "apart", "Steps that only called a tool"));
+    rows.push(byId("list").appendChild(drawRow(entry, open.includes(entry.anchor))));
+  }
+  byId("more").hidden = drawn === matches.length;
+  return rows;
+}
+
+function drawList(open) {
+  matches = matching();
+  drawn = 0;
+  const last = matches.findLastIndex((entry) => open.includes(entry.anchor));
+  const lost = open.filter((anchor) => !entries.some((entry) => entry.anchor === anchor));
+  const notice = lost.length ? `This page has no row with the id ${lost.join(", ")}.` : entries.length && !matches.length ? "Nothing matches." : "";
+  Object.assign(byId("notice"), { textContent: notice, hidden: !notice });
   byId("count").textContent = `${matches.length.toLocaleString("en")} of ${entries.length.toLocaleString("en")}`;
   byId("list").replaceChildren();
-  showMore();
+  return drawRows(Math.max(1, Math.ceil((last + 1) / PAGE)) * PAGE, open);
 }
 
-byId("filters").addEventListener("input", filter);
+const openRows = () => [...byId("list").querySelectorAll(".row[open]")].map((row) => row.dataset.anchor);
+
+function address() {
+  const chosen = controls.filter((control) => control.value).map((control) => [control.id, control.value]);
+  return `#${new URLSearchParams([...chosen, ...openRows().map((anchor) => ["open", anchor])])}`;
+}
+
+function followAddress() {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  for (const control of controls) {
+    control.value = asked.get(control.id) ?? "";
+    if (control.selectedIndex < 0) control.value = "";
+  }
+  lastChanged = null;
+  const row = drawList(asked.getAll("open")).find((each) => each.open);
+  row?.scrollIntoView();
+  row?.firstChild.focus({ preventScroll: true });
+}
+
+// Back undoes a whole search, and not one letter of it.
+function followControl({ target }) {
+  drawList([]);
+  history[target === lastChanged && target.id === "search" ? "replaceState" : "pushState"](null, "", address());
+  lastChanged = target;
+}
+
+function introduce() {
+  const guide = isAudit
+    ? "A turn is flagged when it says or does something that nothing earlier in its conversation backs. Open one to see why, and mark whether the flag is right."
+    : "Open a row to see the replies and the proof. The consensus is the answer that most replies gave, and a certificate is its backing in the evidence or a checked calculation. Supported means backed, not proven true.";
+  byId("heading").textContent = isAudit ? "Turns" : "Decisions";
+  byId("guide").textContent = entries.length ? guide : "There is no turn to list.";
+  byId("filters").hidden = !entries.length;
+}
+
+byId("filters").addEventListener("input", followControl);
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
-byId("more").addEventListener("click", showMore);
-filter();
+byId("more").addEventListener("click", () => drawRows(drawn + PAGE)[0].firstChild.focus());
+byId("list").addEventListener("toggle", ({ target }) => target.matches(".row") && history.replaceState(null, "", address()), true);
+addEventListener("popstate", followAddress);
+introduce();
+giveAnchors();
+fillFilters();
+startReview();
+followAddress();

@@ -1,0 +1,110 @@
+// Draws one row of the list: a line, which opens into the whole decision.
+const AUDIT_WORDS = { unsupported: "flagged", supported: "no fault found", unchecked: "not checked" };
+
+function drawFaults(entry) {
+  const fault = ({ text, reason }) => make("div", "fault", text && make("p", "", make("mark", "unsupported", text)), make("p", "", reason));
+  return entry.faults.map(fault);
+}
+
+function drawPair({ pair, shadow }) {
+  const side = (heading, pieces) => make("div", "", make("h3", "", heading), textBox("", pieces.length ? marked(pieces) : "(empty)"));
+  return [
+    make(
+      "div",
+      "pair",
+      side(shadow ? "First reply, which the user got" : "First reply", pair.first),
+      side(shadow ? "The gate's reply, which the user would have got" : "The gate's reply", pair.gate),
+    ),
+    make("p", "quiet cost", pair.cost),
+  ];
+}
+
+function candidateLine(candidate) {
+  const score = candidate.score === null ? "" : `, judge's score ${candidate.score}`;
+  return make(
+    "span",
+    "standing",
+    make("b", "", candidate.label),
+    candidate.votes ? counted(candidate.votes, "vote") + score : "written by the gate",
+    candidate.winner && tag("winner"),
+    candidate.consensus && tag("consensus"),
+    tag(candidate.support),
+  );
+}
+
+function candidateBody(candidate, entry) {
+  const whole = unmarked(candidate.reply).trim();
+  return [
+    whole && (entry.audited || whole !== candidate.label) && textBox("", marked(candidate.reply)),
+    candidate.calls && make("pre", "calls", candidate.calls),
+    candidate.proof && drawProof(candidate.proof, entry.passages),
+    candidate.alike.length > 0 &&
+      fold("alike", `${counted(candidate.alike.length, "other wording")} of this answer`, () => candidate.alike.map((text) => textBox("", text))),
+  ];
+}
+
+function drawCandidates(entry) {
+  if (entry.audited) {
+    return entry.candidates.map((each) => make("div", "turn", make("h3", "", "The agent's turn, and how it was checked"), candidateBody(each, entry)));
+  }
+  const folded = (each) => fold(`candidate ${each.support}`, candidateLine(each), () => candidateBody(each, entry));
+  const whole = (each) => make("div", `candidate ${each.support}`, candidateLine(each), candidateBody(each, entry));
+  const losers = entry.candidates.filter((each) => !each.winner);
+  return [
+    entry.candidates.filter((each) => each.winner).map(whole),
+    losers.length > 3
+      ? fold("losers", counted(losers.length, "answer that lost", "answers that lost"), () => losers.map(folded))
+      : losers.map(folded),
+  ];
+}
+
+function drawUnvoted({ unvoted }) {
+  const reply = ({ note, text }) => [make("p", "quiet", note), text && textBox("", text)];
+  return unvoted.length > 0 && fold("unvoted", counted(unvoted.length, "reply that did not count", "replies that did not count"), () => unvoted.map(reply));
+}
+
+function drawBody(entry, onMark) {
+  const review = entry.review && drawReview(entry, onMark);
+  const conversation = entry.conversation.length > 0 && drawConversation(entry.conversation);
+  const link = Object.assign(make("a", "", entry.id), { href: `#${new URLSearchParams({ open: entry.anchor })}` });
+  const comparison = entry.pair && (entry.review ? drawPair(entry) : fold("", "Compare with the first reply", () => drawPair(entry)));
+  const findings = entry.audited
+    ? [drawFaults(entry), review, conversation]
+    : [conversation, entry.faults.length > 0 && make("h3", "", entry.flagged ? "Why it is flagged" : "What is wrong with the first reply"), drawFaults(entry), comparison, review];
+  return make(
+    "div",
+    "body",
+    entry.gold.length > 0 && make("p", "gold", make("b", "", "Gold answer: "), entry.gold.join(" | ")),
+    findings,
+    entry.reason && [!entry.audited && make("h3", "", "How it was decided"), make("p", "reason", entry.reason)],
+    entry.tie && make("p", "tie", entry.tie),
+    entry.errors.map((error) => make("p", "warning", error)),
+    entry.passed && textBox("", entry.passed),
+    drawCandidates(entry),
+    drawUnvoted(entry),
+    make("p", "quiet", entry.notes.map((note) => `${note} `), "Link to this row: ", link),
+  );
+}
+
+function rowLine(entry) {
+  if (entry.audited) {
+    const [first, ...rest] = entry.faults;
+    const lead = make("span", "lead", make("span", "question", first?.text || entry.answer), first && make("span", "because", first.reason));
+    return [lead, rest.length > 0 && make("span", "quiet", `and ${rest.length} more`), tag(entry.support, AUDIT_WORDS[entry.support])];
+  }
+  const verdict = entry.turned ? tag(entry.result, entry.turned.replaceAll("-", " ")) : tag(entry.result);
+  const tags = entry.tool_step ? tag("step", "tool step") : [tag(entry.outcome), !entry.failed && tag(entry.support)];
+  return [make("span", "question", entry.question), make("b", "answer", entry.answer), entry.review === "better" && tag("changed"), tags, verdict];
+}
+
+function drawRow(entry, isOpen) {
+  const badge = tag("reviewed", "marked");
+  const showBadge = () => (badge.hidden = !givenMarks.has(entry));
+  const row = make("details", entry.audited ? "row audited" : "row", make("summary", "", rowLine(entry), badge));
+  const fill = () => row.childElementCount === 1 && row.append(drawBody(entry, showBadge));
+  row.dataset.anchor = entry.anchor;
+  row.addEventListener("toggle", fill);
+  showBadge();
+  if ((row.open = isOpen)) fill();
+  return row;
+}
