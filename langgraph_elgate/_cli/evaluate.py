@@ -1,6 +1,7 @@
 """`elgate eval`"""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,55 +11,93 @@ from . import options as o
 from .output import each_row, progress, say, table
 
 if TYPE_CHECKING:
+    from .._evaluation.marks import Marks
     from .._evaluation.pool import Row
+    from .._pipeline.settings import Settings
+
+_HIGH_SCORE, _CONTRADICTED, _SHUFFLES = 7, 0.5, 3
 
 
-def labelled_rows(pool: Path, gold: Path | None) -> "list[Row]":
+def _audited_rows(log: Path) -> "Iterator[Row]":
+    """Audit a log again, to find the turns that an audit's page showed."""
+    from .._evaluation.audit_log import audit_entries
+    from .._evaluation.logs import entries
+    from .._evaluation.pool import as_row
+
+    for audited in progress(audit_entries(entries(log, say), as_json=True), "Auditing"):
+        yield from (as_row(json.loads(line), None) for line in audited.lines)
+
+
+def read_rows(pool: Path, gold: Path | None, marks: "Marks | None") -> "tuple[list[Row], list[Row]]":
+    """Give all the rows, and those that gold answers can score. With marks, there need be none of those."""
+    from .._core.files import json_lines
+    from .._evaluation.comparison import is_scored, left_out
     from .._evaluation.pool import read_pool
     from .._evaluation.questions import with_gold
 
-    rows = [row for row in with_gold(read_pool(pool), gold) if not (row.logged and row.logged.outcome == "skipped")]
-    kept = [row for row in rows if row.labelled]
-    if not kept:
-        raise ValueError(f"{pool} has no gold answers. Add `answer` to its rows, `gold` to decisions, or pass --gold.")
-    if len(kept) < len(rows):
-        say(f"{len(rows) - len(kept)} rows have no gold answer, and are left out.")
-    return kept
+    found = read_pool(pool, with_failed=True)
+    if marks and marks.of_an_audit and "outcome" not in next(json_lines(pool, lambda problem: None), (0, {}))[1]:
+        found = _audited_rows(pool)
+    rows = list(with_gold(found, gold))
+    scored = list(filter(is_scored, rows))
+    if not scored and not marks:
+        raise ValueError(
+            f"{pool} has no gold answers. Add `answer` to its rows, `gold` to decisions, or pass --gold. "
+            "Or mark its turns on the page that `elgate report` writes, and pass --marks."
+        )
+    for note in left_out(rows) if scored else ():
+        say(note)
+    return rows, scored
 
 
-def span(interval: list[float] | None, sign: str = "") -> str | None:
-    return f"{interval[0]:{sign}.1f} to {interval[1]:{sign}.1f}" if interval else None
+def review(rows: "list[Row]", marks: "Marks", settings: "Settings") -> dict[str, Any]:
+    """Sum up the marks on the decisions that the reviewer saw: the logged ones, or a pool's as `report` makes them."""
+    from .._evaluation.cost import changes
+
+    decided = [(row, row.logged or row.decide(settings)) for row in progress(rows, "Matching marks", len(rows))]
+    marks.check_against(decided)
+    # An audit sees one reply for each turn, so it cannot say what the gate would change.
+    return {"marks": marks.summary(decided)} | ({} if marks.of_an_audit else {"changes": changes(decided)})
 
 
-def beyond_reading(versus: dict[str, Any]) -> str:
-    return (
-        "The majority votes on whole replies, and the consensus on the answers read out of them.\n"
-        f"Over the consensus, the gate gains {versus['gain']:+.1f} ({span(versus['gain_interval'], '+')})."
-    )
+def show_review(found: dict[str, Any]) -> None:
+    from .._evaluation.cost import changes_in_words
+    from .._evaluation.marks import marks_in_words
+
+    if "changes" in found:
+        print(*changes_in_words(found["changes"]), "", sep="\n")
+    print(*marks_in_words(found["marks"]), sep="\n")
 
 
 def _show(summary: dict[str, Any]) -> None:
-    selectors = summary["selectors"]
+    from .._evaluation.comparison import MEANINGS, gain_in_words, headline_in_words, span
+
+    selectors, headline = summary["selectors"], summary["headline"]
+    print("\n".join(headline_in_words(summary)))
+    if (logged := summary.get("as_logged", headline)) != headline:
+        print("That is for the turns decided again, with the options given here.")
+        print(f"As they were logged, and on the page, the gate gains {gain_in_words(logged, logged['baseline'])}.")
     more = {"exact match": ["f1"], "labels": ["length", "not_first"]}.get(summary["metric"], [])
     table(
-        f"{summary['rows']} questions, scored by {summary['metric']}. Gains are over majority, with 95% intervals.",
+        f"{summary['rows']} questions, scored by {summary['metric']}. "
+        f"Gains are over {headline['baseline']}, with 95% intervals.",
         ["selector", "right", *more, "gain", "interval", "won", "lost", "p"],
         (
             [
                 name,
                 s["accuracy"],
                 *(s[key] for key in more),
-                f"{s['gain']:+.1f}",
-                span(s["gain_interval"], "+"),
-                s["won"],
-                s["lost"],
-                f"{s['p']:.2g}",
+                f"{versus['gain']:+.1f}",
+                span(versus["gain_interval"], "+"),
+                versus["won"],
+                versus["lost"],
+                f"{versus['p']:.2g}",
             ]
             for name, s in selectors.items()
+            for versus in [s["versus_baseline"]]
         ),
     )
-    if summary["metric"] != "labels":
-        print(beyond_reading(summary["versus_consensus"]))
+    print("\n" + "\n".join(f"{name}: {MEANINGS[name]}" for name in selectors))
     if "any_reply" in summary:
         print(f"Any one reply is right {summary['any_reply']:.1f}% of the time.")
     table(
@@ -124,27 +163,34 @@ def evaluate(
     database: o.Database = None,
     config: o.Config = None,
     gold: o.Gold = None,
+    marks: o.Marks = None,
     n: Annotated[
         int | None, typer.Option("-n", "--n", min=1, help="Give the selectors only the first N samples.")
     ] = None,
-    shuffles: Annotated[int, typer.Option(min=0, help="Sample orders on which to replay early stopping.")] = 3,
+    shuffles: Annotated[int, typer.Option(min=0, help="Sample orders on which to replay early stopping.")] = _SHUFFLES,
     channels: Annotated[
         bool, typer.Option("--channels", help="Score every reply's steps, and the judge's conflation.")
     ] = False,
     step_model: o.StepModel = None,
-    high_score: Annotated[float, typer.Option(help="For conflation: the least score that counts as high.")] = 7,
-    contradicted: Annotated[float, typer.Option(min=0, max=1, help="For conflation: the least contradiction.")] = 0.5,
+    high_score: Annotated[
+        float, typer.Option(help="For conflation: the least score that counts as high.")
+    ] = _HIGH_SCORE,
+    contradicted: Annotated[
+        float, typer.Option(min=0, max=1, help="For conflation: the least contradiction.")
+    ] = _CONTRADICTED,
     concurrency: o.Concurrency = 8,
     cache: o.UseCache = True,
     as_json: o.Json = False,
 ) -> None:
-    """Put selectors side by side on a pool with gold answers."""
+    """Put selectors side by side on a pool with gold answers, or score a log by a reviewer's marks."""
     from .._channels import certifier as scoring
+    from .._evaluation.marks import Marks
     from .._evaluation.steps import ChannelOptions
     from .._evaluation.summary import summarize
     from .._evaluation.trial import run_trial
 
-    rows = labelled_rows(pool, gold)
+    given = Marks.read(marks) if marks else None
+    every, rows = read_rows(pool, gold, given)
     settings = o.settings(
         evidence=evidence,
         judge=judge,
@@ -155,12 +201,38 @@ def evaluate(
         config=config,
         cache=cache,
     )
-    steps = ChannelOptions(scoring.step_model(step_model), high_score, contradicted) if channels else None
-    trials = each_row(lambda row: run_trial(row, settings, n, shuffles, steps), rows, settings, concurrency)
-    summary = summarize(rows, [trial for _, trial in progress(trials, "Scoring", len(rows))])
-    for error, count in summary["errors"].items():
-        say(f"On {count} rows, {error}")
-    if as_json:
-        print(json.dumps(summary))
+    reviewed = review(every, given, settings) if given else {}
+    conflation = {"high_score": high_score != _HIGH_SCORE, "contradicted": contradicted != _CONTRADICTED}
+    if not channels:
+        o.warn_unused("without --channels", step_model=step_model, **conflation)
+    elif settings.judge is None:
+        o.warn_unused("without --judge", **conflation)
+    summary: dict[str, Any] = {"rows": len(every), "metric": "marks"}
+    if rows:
+        if n and all(n > len(row.replies) for row in rows):
+            o.warn_unused(f"here, since no row has {n} samples", n=n)
+        steps = ChannelOptions(scoring.step_model(step_model), high_score, contradicted) if channels else None
+        trials = each_row(lambda row: run_trial(row, settings, n, shuffles, steps), rows, settings, concurrency)
+        summary = summarize(rows, [trial for _, trial in progress(trials, "Scoring", len(rows))])
+        for error, count in summary["errors"].items():
+            say(f"On {count} rows, {error}")
     else:
+        o.warn_unused("without gold answers", n=n, shuffles=shuffles != _SHUFFLES, channels=channels)
+        if all(row.logged for row in every):
+            o.warn_unused(
+                "here, since marks score the decisions as they were logged. `elgate replay` decides them again",
+                evidence=evidence,
+                judge=judge,
+                repair=repair,
+                certifier=certifier,
+                kind=kind,
+                database=database,
+                config=config,
+            )
+    if as_json:
+        print(json.dumps(summary | reviewed))
+        return
+    if rows:
         _show(summary)
+    if reviewed:
+        show_review(reviewed)

@@ -1,6 +1,7 @@
 """Options that several subcommands share, and the settings that they make."""
 
 import runpy
+import warnings
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -39,6 +40,7 @@ Kind = Annotated[Kinds | None, typer.Option(help="The kind of answer.", show_def
 Database = Annotated[str | None, typer.Option(help="A database URL or SQLite file, on which the replies run as SQL.")]
 Samples = Annotated[int | None, typer.Option("-n", "--n", min=1, help="The most samples to draw.", show_default="5")]
 Gold = Annotated[Path | None, typer.Option(help="Questions with their answers, as JSON Lines or CSV.")]
+Marks = Annotated[Path | None, typer.Option(help="A reviewer's marks, saved from the page, as labels.")]
 Concurrency = Annotated[int, typer.Option(min=1, max=1024, help="The most model calls at once.")]
 UseCache = Annotated[bool, typer.Option(help=f"Keep verdicts and repairs in {CACHE}, so that a second run is free.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -82,6 +84,12 @@ def settings(*, cache: bool = False, database: str | None = None, **options: Any
         if cache and options.get(role):
             setattr(made, role, cached(getattr(made, role), options[role], Cache(CACHE)))
     return made
+
+
+def warn_unused(why: str, **options: object) -> None:
+    """Warn that those of these options that the user set have no effect."""
+    if names := [f"--{name.replace('_', '-')}" for name, value in options.items() if value]:
+        warnings.warn(f"{' and '.join(names)} {'have' if names[1:] else 'has'} no effect {why}.", stacklevel=1)
 
 
 def code_file(name: str | None) -> Path | None:

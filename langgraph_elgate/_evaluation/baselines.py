@@ -57,13 +57,20 @@ def majority(choices: list[Choice], record: Decision) -> Choice:
     return choices[keys.index(votes.most_common(1)[0][0])] if votes else choices[0]
 
 
+def gate_choice(record: Decision) -> Choice:
+    """Return the gate's answer. Where it read none and let a reply through, that is the reply as written."""
+    if record.outcome == "skipped" and record.winner is not None:
+        return plain_choices(record)[record.winner]
+    return Choice.of(record)
+
+
 def baselines(record: Decision, row: Row) -> dict[str, Choice]:
     plain = plain_choices(record)
     chosen = {"first": plain[0], "majority": majority(plain, record)}
     if not row.gold:
         said = [choice for choice in plain if choice.answer] or plain
         chosen |= {"typical": _most_typical(plain), "shortest": min(said, key=lambda c: len(c.answer or ""))}
-    chosen["consensus"] = Choice.of(consensus_of(record) if record.candidates else record)
+    chosen["consensus"] = Choice.of(consensus_of(record)) if record.candidates else gate_choice(record)
     chosen["oracle"] = next((c for c in [*read_choices(record), *plain] if is_right(c, row)), plain[0])
     return chosen
 
@@ -72,3 +79,9 @@ def joint_vote(record: Decision) -> Choice:
     """Choose by a vote in which each sample and each derivation counts once."""
     votes = Counter(filter(None, [s.answer for s in record.samples] + [d.answer for d in record.derivations]))
     return Choice(votes.most_common(1)[0][0] if votes else None, None)
+
+
+def simple_choices(record: Decision, row: Row) -> dict[str, Choice]:
+    """Give the baselines and the joint vote, which is the majority on a row with no derivations."""
+    chosen = baselines(record, row)
+    return chosen | {"joint_vote": joint_vote(record) if row.derivations else chosen["majority"]}

@@ -5,6 +5,7 @@ threshold on a fixed grid, with Bonferroni's correction over all of them. Whiche
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -12,9 +13,9 @@ from scipy.stats import binom
 
 from .._models.types import Json
 from .._pipeline.settings import Settings
-from .baselines import baselines
+from .comparison import compare, helps, scores_of
+from .marks import Marks, preference
 from .pool import Row
-from .scoring import Choice, is_right
 from .stats import paired, percent
 
 FEWEST_ROWS = 30
@@ -34,15 +35,25 @@ class Setup:
     confidence: list[float | None] = field(default_factory=list)
     majority: list[bool] = field(default_factory=list)
     consensus: list[bool] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+    scores: list[dict[str, bool]] = field(default_factory=list)
 
     def add(self, row: Row) -> None:
-        part = row.only(list(range(min(self.options["n"], len(row.replies)))))
+        part = row.first(self.options["n"])
         decision = part.decide(self.settings)
-        self.right.append(is_right(Choice.of(decision), part))
+        scores = scores_of(part, decision)
+        self.rows.append(row)
+        self.scores.append(scores)
+        self.right.append(scores["elgate"])
         self.confidence.append(decision.confidence)
-        others = baselines(decision, part)
-        self.majority.append(is_right(others["majority"], part))
-        self.consensus.append(is_right(others["consensus"], part))
+        self.majority.append(scores["majority"])
+        self.consensus.append(scores["consensus"])
+
+    def headline(self) -> Json:
+        """Compare the set-up with the strongest baseline whose results it holds."""
+        votes = zip(self.right, self.majority, self.consensus, strict=True)
+        scores = self.scores or [dict(zip(("elgate", "majority", "consensus"), v, strict=True)) for v in votes]
+        return dict(compare(self.rows, scores)["headline"])
 
     def answered(self, threshold: float) -> list[bool]:
         pairs = zip(self.right, self.confidence, strict=True)
@@ -81,8 +92,7 @@ def recommend(setups: list[Setup], max_error: float | None, risk: float) -> Json
     most, best = setups[-1].options["n"], max(fmean(setup.right) for setup in setups)
     default = next(setup for setup in setups if setup.options["n"] == most)
     chosen = next(setup for setup in setups if fmean(setup.right) >= best - _AS_GOOD)
-    versus = paired(default.right, default.majority)
-    low, high = versus["gain_interval"]
+    headline = default.headline()
     bounded, abstain = _abstaining(setups, max_error, risk) if max_error else (None, None)
     options = dict((bounded or chosen).options)
     if bounded and abstain:
@@ -90,10 +100,43 @@ def recommend(setups: list[Setup], max_error: float | None, risk: float) -> Json
         options |= {"early_stop": False, "min_confidence": abstain["min_confidence"]}
     return {
         "rows": len(default.right),
-        "helps": "yes" if low > 0 else "no" if high < 0 else "unclear",
-        "versus_majority": versus,
+        "helps": helps(headline),
+        "headline": headline,
+        "versus_majority": paired(default.right, default.majority),
         "versus_consensus": paired(default.right, default.consensus),
         "setups": [{**setup.options, "accuracy": percent(sum(setup.right), len(setup.right))} for setup in setups],
         "abstain": abstain,
+        "options": options,
+    }
+
+
+def recommend_by_marks(setups: list[Setup], rows: Iterable[Row], marks: Marks, reviewed: Json) -> Json:
+    """Pick the set-up that wins the most marked turns, less those it loses, and then the one with fewest samples.
+
+    A mark holds for a set-up only where it gives the very reply that was marked. Unless the marks show a gain or
+    a loss, they are no ground for a change, and the default stays, with as many samples as the turns were allowed.
+    """
+    verdicts, most = [], 1
+    for row in rows:
+        verdicts.append([marks.verdict(row, row.first(s.options["n"]).decide(s.settings)) for s in setups])
+        most = max(most, (row.logged and row.logged.n) or len(row.replies))
+    tried = [preference(column) for column in zip(*verdicts, strict=True)]
+    net = [(versus["won"] - versus["lost"]) if (versus := each["versus_first"]) else 0 for each in tried]
+    verdict = helps(reviewed["versus_first"])
+    if verdict == "unclear":
+        options = {**setups[0].options, "n": most}
+        if most == 1:
+            # A log of single replies says nothing about how many to draw.
+            del options["n"]
+    else:
+        options = dict(setups[max(range(len(setups)), key=lambda at: (net[at], -tried[at]["unmarked"]))].options)
+    return {
+        "rows": len(verdicts),
+        "helps": verdict,
+        "setups": [
+            {**setup.options, "net_wins": wins, "unmarked": each["unmarked"]}
+            for setup, wins, each in zip(setups, net, tried, strict=True)
+        ],
+        "abstain": None,
         "options": options,
     }

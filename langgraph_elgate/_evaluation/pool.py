@@ -23,8 +23,31 @@ from .._pipeline.select import turn_in_hand
 from .._pipeline.settings import Settings
 from .._pipeline.stages import conclude, run_stages
 from .._pipeline.turn import Turn
+from .failures import FailedTurns
 
 POOL_FORMAT = 1
+
+
+def passed_a_call(decision: Decision) -> bool:
+    """Say whether a step only called a tool, and the gate let that through unchecked."""
+    return decision.outcome == "skipped" and bool(decision.tool_calls)
+
+
+def first_sample(decision: Decision) -> int:
+    """Return the index of the reply that the user gets with no gate: the first that did not fail."""
+    return next((at for at, sample in enumerate(decision.samples) if sample.note != "failed"), 0)
+
+
+def is_changed(decision: Decision) -> bool:
+    """Say whether the gate's reply differs from the first. Older decisions lack `changed`, so the texts tell."""
+    if not decision.samples:
+        return False
+    first = decision.samples[first_sample(decision)]
+    return (decision.text, decision.tool_calls) != (first.text or "", first.tool_calls)
+
+
+def every_sample_failed(decision: Decision) -> bool:
+    return bool(decision.samples) and all(sample.note == "failed" for sample in decision.samples)
 
 
 @dataclass(frozen=True)
@@ -42,6 +65,13 @@ class Row:
     messages: Sequence[Message] = ()
     tools: Sequence[Json] = ()
     database: Path | None = None
+    baseline: str = "consensus"
+    """The selector that the gate is compared with. It is chosen over all the rows."""
+
+    @property
+    def skipped(self) -> Decision | None:
+        """The logged decision, if the gate had nothing to decide. Such a turn is never decided again."""
+        return self.logged if self.logged and self.logged.outcome == "skipped" else None
 
     @property
     def labelled(self) -> bool:
@@ -50,6 +80,10 @@ class Row:
     def only(self, order: list[int]) -> "Row":
         """Return the row with just these samples, in this order."""
         return replace(self, replies=[self.replies[i] for i in order], correct=[self.correct[i] for i in order])
+
+    def first(self, n: int | None) -> "Row":
+        """Return the row with at most `n` samples. A skipped turn keeps all those that its decision names."""
+        return self if self.skipped else self.only(list(range(len(self.replies)))[:n])
 
     def with_database(self, settings: Settings) -> Settings:
         """Return the settings with the row's database as their kind, unless they name a kind."""
@@ -74,9 +108,7 @@ class Row:
         return run_stages(turn, through="certify")
 
     def decide(self, settings: Settings) -> Decision:
-        if self.logged and self.logged.outcome == "skipped":
-            return self.logged
-        return conclude(self.prepare(settings))
+        return self.skipped or conclude(self.prepare(settings))
 
 
 def _listed(value: object) -> list[object]:
@@ -187,8 +219,15 @@ def _is_trace(path: Path) -> bool:
     return "dotted_order" in next(json_lines(path, lambda problem: None), (0, {}))[1]
 
 
-def read_pool(path: Path) -> Iterator[Row]:
-    """Yield rows one at a time, from a pool, decisions or a trace. A row with no `id` gets its place, from 1."""
+def read_pool(path: Path, *, with_failed: bool = False) -> Iterator[Row]:
+    """Yield rows one at a time, from a pool, decisions or a trace. A row with no `id` gets its place, from 1.
+
+    `with_failed` adds a trace's turns in which every sample failed, which count but hold no reply.
+    """
+    failed = FailedTurns()
+
+    def from_run(run: Json) -> Json | None:
+        return _from_run(run) or (failed.read(run) if with_failed else None)
 
     def bad_line(problem: str) -> None:
         if not (path.is_file() and _is_trace(path)):
@@ -198,7 +237,7 @@ def read_pool(path: Path) -> Iterator[Row]:
     count = 0
     for line, data in json_lines(path, bad_line):
         try:
-            if (found := _from_run(data) if "dotted_order" in data else data) is None:
+            if (found := from_run(data) if "dotted_order" in data else data) is None:
                 continue
             row = replace(as_row(found, count := count + 1), database=_database(found.get("database"), path))
         except (ValueError, TypeError, AttributeError) as error:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from .._core.describe import shorten
 from .._core.files import InputError, json_lines, lines
 from .._models.types import Json
 from .pool import Row, as_row
@@ -76,14 +77,28 @@ def read_questions(path: Path, *, by_place: bool = False) -> list[Row]:
 
 
 def with_gold(rows: Iterable[Row], path: Path | None) -> Iterator[Row]:
-    """Add the gold answers in a file of questions. Rows are matched by question, and among equal ones by id."""
+    """Add the gold answers in a file of questions. Rows are matched by question, and among equal ones by id.
+
+    A file that labels no row is refused, once the rows have run out.
+    """
+    matched, labelled, example = False, False, ""
     known: dict[str, list[Row]] = {}
     for row in read_questions(path, by_place=True) if path else ():
         known.setdefault(" ".join(row.question.split()), []).append(row)
     for row in rows:
+        example = example or row.question
         if alike := known.get(" ".join(row.question.split())):
             source = next((other for other in alike if str(other.id) == str(row.id)), alike[0])
             labels = {reply["text"]: label for reply, label in zip(source.replies, source.correct, strict=True)}
             correct = [labels.get(reply["text"], own) for reply, own in zip(row.replies, row.correct, strict=True)]
+            matched = True
+            labelled |= bool(source.gold) or any(labels.get(reply["text"]) is not None for reply in row.replies)
             row = replace(row, gold=source.gold or row.gold, correct=correct)
         yield row
+    if path and not matched:
+        raise InputError(
+            f"The gold answers in {path} match no row. Rows are matched by the words of the question: it has "
+            f"{shorten(next(iter(known)), 80)!r}, and a row has {shorten(example, 80)!r}. Word them as the rows do."
+        )
+    if path and not labelled:
+        raise InputError(f"{path} has no gold answer for any question that matches. Put each one under `answer`.")

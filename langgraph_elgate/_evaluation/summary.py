@@ -4,6 +4,7 @@ from collections import Counter
 from statistics import fmean
 
 from .._models.types import Json
+from .comparison import compare, scores_of
 from .pool import Row
 from .scoring import bare_number, is_formula
 from .stats import paired, percent, wilson
@@ -15,8 +16,6 @@ def _selector(results: list[Result], baseline: list[Result], metric: str) -> Jso
     # Where the pool runs out of samples, the vote over all of them stands in.
     at_budget = [b.right if r.at_budget is None else r.at_budget for r, b in zip(results, baseline, strict=True)]
     facts = {
-        "accuracy": percent(sum(right), len(right)),
-        "interval": wilson(sum(right), len(right)),
         **paired(right, [result.right for result in baseline]),
         "calls": round(fmean(result.calls for result in results), 2),
         "tokens": round(fmean(result.tokens for result in results)),
@@ -66,18 +65,16 @@ def metric_of(rows: list[Row]) -> str:
 
 def summarize(rows: list[Row], trials: list[Trial]) -> Json:
     metric, baseline = metric_of(rows), [trial.results["majority"] for trial in trials]
-    names = [name for name in trials[0].results if all(name in trial.results for trial in trials)]
-    if all(trial.results["joint_vote"].calls == trial.results["majority"].calls for trial in trials):
-        names.remove("joint_vote")
+    compared = compare(rows, [{name: result.right for name, result in trial.results.items()} for trial in trials])
     if all(trial.results["elgate"].calls == trial.results["majority"].calls for trial in trials):
-        names.remove("elgate_same_budget")
-    names.sort(key=lambda name: name == "oracle")
+        del compared["selectors"]["elgate_same_budget"]
+    for name, facts in compared["selectors"].items():
+        facts.update(_selector([trial.results[name] for trial in trials], baseline, metric))
     methods = sorted({method for trial in trials for method in trial.checks})
     summary = {
-        "rows": len(rows),
+        **compared,
         "metric": metric,
         "tokens_estimated": not all(any(reply["tokens"]) for row in rows for reply in row.replies),
-        "selectors": {name: _selector([t.results[name] for t in trials], baseline, metric) for name in names},
         "versus_consensus": paired(*([t.results[name].right for t in trials] for name in ("elgate", "consensus"))),
         "audit": {name: _audit(trials, name) for name in ("elgate", "paper")},
         "certificates": {m: _certificate([c for t in trials for c in t.checks.get(m, ())]) for m in methods},
@@ -93,6 +90,9 @@ def summarize(rows: list[Row], trials: list[Trial]) -> Json:
         },
         "errors": dict(Counter(error[:120] for trial in trials for error in set(trial.errors)).most_common(5)),
     }
+    if all(row.logged for row in rows):
+        logged = compare(rows, [scores_of(row, row.logged) for row in rows if row.logged])
+        summary["as_logged"] = logged["headline"]
     if orders := [order for trial in trials for order in trial.stopping]:
         summary["early_stop"] = {
             name: {

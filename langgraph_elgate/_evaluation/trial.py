@@ -13,7 +13,8 @@ from .._pipeline.roles import Helper
 from .._pipeline.settings import Settings
 from .._pipeline.stages import conclude, finish
 from .._pipeline.turn import Turn
-from .baselines import baselines, joint_vote, majority, plain_choices
+from .baselines import gate_choice, majority, plain_choices, simple_choices
+from .cost import replayed_cost
 from .pool import Row
 from .scoring import Choice, f1, is_right, normal
 from .steps import ChannelOptions, by_channels
@@ -96,16 +97,18 @@ def _simulate(turn: Turn, row: Row) -> dict[str, tuple[bool, bool]]:
 
 def run_trial(whole: Row, settings: Settings, n: int | None, shuffles: int, channels: ChannelOptions | None) -> Trial:
     """Run every selector on the first `n` samples. The rest serve the majority vote at an equal budget."""
-    size = min(n or len(whole.replies), len(whole.replies))
-    row, trial = whole.only(list(range(size))), Trial()
+    row, trial = whole.first(n), Trial()
+    size = len(row.replies)
     ours = row.prepare(settings.but(policy="default"))
-    record = conclude(ours)
+    record = row.skipped or conclude(ours)
     no_calls = settings.but(judge=None, repair=False, certifier=Default())
     every = record if size == len(whole.replies) else whole.decide(no_calls)
     plain = plain_choices(every)
 
     def add(name: str, choice: Choice, used: Sequence[Reply], live: Decision | None = None) -> None:
-        calls = len(used) + (sum(live.calls.values()) if live else 0)
+        # A skipped turn's calls are those of its replies, which `used` counts.
+        live = None if row.skipped else live
+        calls = replayed_cost(used, live).calls
         answer = choice.answer or ""
         trial.results[name] = Result(
             right=is_right(choice, row),
@@ -119,15 +122,14 @@ def run_trial(whole: Row, settings: Settings, n: int | None, shuffles: int, chan
         )
         trial.errors += [f"{error.stage}: {error.message}" for error in live.errors] if live else []
 
-    for name, choice in baselines(record, row).items():
-        add(name, choice, row.replies[:1] if name == "first" else row.replies)
-    jointly = joint_vote(record) if row.derivations else majority(plain[:size], every)
-    add("joint_vote", jointly, row.replies + row.derivations)
+    spent = {"first": row.replies[:1], "joint_vote": row.replies + row.derivations}
+    for name, choice in simple_choices(record, row).items():
+        add(name, choice, spent.get(name, row.replies))
     if settings.judge is not None:
         add("judge", judge_alone(alone := fresh(ours), settings.judge), row.replies, alone.record)
     paper = row.decide(settings.but(policy="paper", certifier=Default()))
     for name, decision, derivations in (("paper", paper, row.derivations[:1]), ("elgate", record, row.derivations)):
-        add(name, Choice.of(decision), row.replies + derivations, decision)
+        add(name, gate_choice(decision), row.replies + derivations, decision)
         trial.outcomes[name] = decision.outcome
         for candidate in decision.candidates:
             if candidate.proof and candidate.support != "unchecked":
@@ -135,9 +137,9 @@ def run_trial(whole: Row, settings: Settings, n: int | None, shuffles: int, chan
                 trial.checks.setdefault(f"{name}/{candidate.proof.method}", []).append(verdict)
     # The gate pays for its extra calls with samples, so that it costs no more than the majority.
     extra = trial.results["elgate"].calls - size
-    thrifty = row.only(list(range(max(1, size - extra))))
+    thrifty = row.first(max(1, size - extra))
     decision = thrifty.decide(ours.settings) if extra else record
-    add("elgate_same_budget", Choice.of(decision), thrifty.replies + row.derivations, decision)
+    add("elgate_same_budget", gate_choice(decision), thrifty.replies + row.derivations, decision)
     trial.proposed = bool(challengers(record))
     trial.simulated = _simulate(ours, row)
     trial.stopping = replay_stopping(ours, row, shuffles)
