@@ -68,7 +68,7 @@ def decisions():
         "flagged": select(CHAT, [INVENTED]),
         "call": refund("9902", "7741", "7741"),
         "tie": harbor("Lyle", "Marsh"),
-        "many": harbor("Norwick", "The answer is Norwick, quoth I.", "Lyle", "Marsh", "Tarn", "Wick", "Ely"),
+        "many": harbor("Norwick", "I reckon the answer is Norwick.", "Lyle", "Marsh", "Tarn", "Wick", "Ely"),
         "cut": select(QUESTION, ["Norwick", AIMessage("Zanzi", response_metadata={"finish_reason": "length"})]),
         "failed": Decision(
             question=QUESTION,
@@ -152,7 +152,7 @@ def test_filters_find_the_won_the_lost_the_changed_and_the_flagged(page, labelle
 def test_search_covers_every_reply_and_the_gold_answers(page, labelled, unlabelled):
     for address, words, rows in [
         (labelled, "zembla", ["lost"]),
-        (unlabelled, "quoth", ["many"]),
+        (unlabelled, "reckon", ["many"]),
         (unlabelled, "zanzi", ["cut"]),
         (unlabelled, "9902", ["call"]),
     ]:
@@ -235,12 +235,12 @@ def test_marks_survive_a_reload_and_are_saved_as_a_file(page, unlabelled, decisi
 
 def test_an_audit_leads_with_the_flagged_sentence_and_never_speaks_of_votes(page, audit):
     page.goto(audit)
-    sentence, reason = page.inner_text(".row .lead").splitlines()
+    sentence, reason = page.inner_text(".row .finding").splitlines()
     assert (sentence, "90" in reason) == (INVENTED, True)
     page.goto(f"{audit}#open=prose&open=call")
     assert [text.split("\n")[0] for text in page.locator(".body > :first-child").all_inner_texts()] == [
         INVENTED,
-        'order = "9902"',
+        'refund.order = "9902"',
     ]
     text = " ".join(page.locator("#heading, #guide, #filters, #list").all_inner_texts()).lower()
     assert [word for word in ("vote", "consensus", "winner", "sample", "decision") if word in text] == []

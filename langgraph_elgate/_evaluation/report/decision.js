@@ -75,6 +75,7 @@ function drawBody(entry, onMark) {
     "div",
     "body",
     entry.gold.length > 0 && make("p", "gold", make("b", "", "Gold answer: "), entry.gold.join(" | ")),
+    entry.turned && make("p", "quiet", `The baseline (${entry.baseline}) is ${entry.result === "right" ? "wrong" : "right"} here, and the gate is ${entry.result}.`),
     findings,
     entry.reason && [!entry.audited && make("h3", "", "How it was decided"), make("p", "reason", entry.reason)],
     entry.tie && make("p", "tie", entry.tie),
@@ -89,7 +90,7 @@ function drawBody(entry, onMark) {
 function rowLine(entry) {
   if (entry.audited) {
     const [first, ...rest] = entry.faults;
-    const lead = make("span", "lead", make("span", "question", first?.text || entry.answer), first && make("span", "because", first.reason));
+    const lead = make("span", "finding", make("span", "question", first?.text || entry.answer), first && make("span", "because", first.reason));
     return [lead, rest.length > 0 && make("span", "quiet", `and ${rest.length} more`), tag(entry.support, AUDIT_WORDS[entry.support])];
   }
   const verdict = entry.turned ? tag(entry.result, entry.turned.replaceAll("-", " ")) : tag(entry.result);

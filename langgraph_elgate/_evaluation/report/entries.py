@@ -11,8 +11,8 @@ from ..._core.record import Decision
 from ..._kinds import KINDS
 from ..._models.transcript import plain_calls
 from ..._models.types import Json
-from ..marks import first_sample, key_of
-from ..pool import Row
+from ..marks import key_of
+from ..pool import Row, every_sample_failed, first_sample, is_changed, passed_a_call
 from .difference import Pieces, difference
 from .figures import result_of
 from .sources import passages_of, proof_of
@@ -108,13 +108,10 @@ def _cost(decision: Decision) -> str:
 
 
 def _pair(decision: Decision) -> Json | None:
-    """Set the gate's reply beside the first, if they differ. Older decisions lack `changed`, so the texts tell."""
-    if not decision.samples or decision.outcome == "skipped":
+    """Set the gate's reply beside the first, if they differ."""
+    if not is_changed(decision):
         return None
-    first, chosen = _written(decision.samples[first_sample(decision)]), _written(decision)
-    if first == chosen:
-        return None
-    before, after = difference(first, chosen)
+    before, after = difference(_written(decision.samples[first_sample(decision)]), _written(decision))
     return {"first": before, "gate": after, "cost": _cost(decision)}
 
 
@@ -150,7 +147,7 @@ def _unvoted(decision: Decision) -> list[Json]:
 
 def entry(row: Row, decision: Decision, *, audited: bool = False) -> Json:
     """Give all that the page shows of one decision. An `audited` one is a logged turn, on which nothing voted."""
-    failed = bool(decision.errors) and not decision.candidates and decision.winner is None
+    failed = every_sample_failed(decision)
     pair, flagged, winner = _pair(decision), decision.support == "unsupported", _winner(decision)
     result = result_of(row, decision)
     answer = Candidate(answer=decision.answer, unit=decision.unit)
@@ -168,7 +165,7 @@ def entry(row: Row, decision: Decision, *, audited: bool = False) -> Json:
         "support": decision.support,
         "failed": failed,
         "flagged": flagged,
-        "tool_step": decision.outcome == "skipped" and bool(decision.tool_calls),
+        "tool_step": passed_a_call(decision),
         "reason": "" if audited and decision.candidates else decision.reason,
         "tie": _tie(decision),
         "faults": _faults(_in_doubt(decision, changed=bool(pair)), decision),
@@ -176,6 +173,7 @@ def entry(row: Row, decision: Decision, *, audited: bool = False) -> Json:
         "review": None if row.labelled else "better" if pair else "flag" if flagged else None,
         "gold": row.gold,
         "result": {True: "right", False: "wrong", None: ""}[result["right"]],
+        "baseline": row.baseline,
         "turned": _TURNED.get((result["baseline_right"], result["right"]), ""),
         "conversation": list(_conversation(decision)),
         "passed": "" if decision.candidates else _written(decision),
