@@ -3,6 +3,8 @@ OLDEST ?= python3.10
 BIN := .venv/bin
 # pip would take a CUDA build of several gigabytes for a newer torch. The tests need no GPU.
 TORCH ?= torch==2.13.0
+# pip spends minutes looking for an OpenTelemetry release that suits the tracers and LangGraph's server.
+UV := $(BIN)/uv pip install -q
 # A file's tests share a worker, since they may share a server or a database. Each worker loads its own local models, hence the cap.
 PYTEST := pytest -q -n auto --maxprocesses 4 --dist loadfile
 # Without cached bytecode, each process that a test starts spends seconds compiling its imports.
@@ -14,7 +16,7 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/base
 	$(BIN)/elgate audit examples/conversations.jsonl -o report.html
 	@echo "Open report.html to see each turn. Next, a local model answers two questions; its first run downloads 3.4 GB."
-	$(MAKE) .venv/local
+	@$(MAKE) --no-print-directory .venv/local
 	$(BIN)/elgate ask "Who runs the Harbor Line?" --evidence examples/corpus
 	$(BIN)/elgate ask "A bakery packs 6 rolls in a bag. It fills 14 bags and has 5 rolls left over. How many rolls did it bake?"
 
@@ -45,10 +47,11 @@ $(BIN)/pip:
 	touch $@
 
 .venv/dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q -e ".[dev]"
+	$(BIN)/pip install -q uv
+	$(UV) --python $(BIN)/python -e ".[dev]"
 	touch $@
 
-.venv-oldest/test: pyproject.toml
-	test -x .venv-oldest/bin/pip || "$(OLDEST)" -m venv .venv-oldest
-	.venv-oldest/bin/pip install -q -e ".[test]"
+.venv-oldest/test: pyproject.toml | .venv/dev
+	test -x .venv-oldest/bin/python || "$(OLDEST)" -m venv --without-pip .venv-oldest
+	$(UV) --python .venv-oldest/bin/python -e ".[test]"
 	touch $@
