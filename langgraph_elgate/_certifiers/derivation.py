@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 
 from .._core.proof import Certificate, Operand
 from .._evidence.search import Page
@@ -10,6 +11,7 @@ from .._language.cues import IMPLIED_NUMBERS
 from .._language.figures import Figure, figures, plain
 from .._language.question import Question
 from .._solver import Refused, Solution, solve
+from .operands import best_fit
 
 CONSTANTS = frozenset(
     Fraction(text)
@@ -17,6 +19,7 @@ CONSTANTS = frozenset(
     5280 1e6 1e9 0.01 0.05 0.1 0.25 0.5 0.75 1.5 3.14""".split()
 )
 """Numbers that need no source: small counts, and the ones in calendars, coins and units."""
+_MOST_PLACES = 50
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def readings(figure: Figure) -> Iterator[Fraction]:
         yield from (Fraction(abs(figure.value.numerator)), Fraction(figure.value.denominator))
 
 
-def _source(value: Fraction, question: Question, pages: Sequence[Page]) -> Operand:
+def _source(value: Fraction, called: str, question: Question, pages: Sequence[Page]) -> Operand:
     name = plain(value)
     for figure in question.figures:
         if value in readings(figure):
@@ -60,10 +63,11 @@ def _source(value: Fraction, question: Question, pages: Sequence[Page]) -> Opera
             return Operand(value=name, source="question", quote=word)
     # Digits in a long passage match a small constant by chance, so those are not traced there.
     if not (value in CONSTANTS and (value <= 2 or value == 100)):
-        for page in pages:
-            for figure in page.figures:
-                if value in readings(figure):
-                    return Operand(value=name, cell=page.cell(figure.start), **page.cite(figure.start, figure.end))
+        equal = ((page, figure) for page in pages for figure in page.figures if value in readings(figure))
+        if places := list(islice(equal, _MOST_PLACES)):
+            as_written = [(page, figure) for page, figure in places if abs(figure.value) == value]
+            page, figure = best_fit(as_written or places, called, question)
+            return Operand(value=name, cell=page.cell(figure.start), **page.cite(figure.start, figure.end))
     if value in CONSTANTS:
         return Operand(value=name, source="constant")
     # Cents as dollars, and a bare rate as a share.
@@ -90,7 +94,7 @@ def check_derivation(reply: str, question: Question, pages: Sequence[Page]) -> D
     if not solution.computed:
         raise Refused("it states a number and computes nothing")
     values = sorted(solution.operands)
-    operands = [_source(value, question, pages) for value in values]
+    operands = [_source(value, solution.names.get(value, ""), question, pages) for value in values]
     given = [value for value, operand in zip(values, operands, strict=True) if operand.source != "constant"]
     if not given or not _depends_on(reply, solution, given):
         raise Refused("its result does not depend on the question or the evidence")

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from .proof import Candidate, Certificate, Citation, Claim, ToolCalls
+from .proof import Candidate, Certificate, Citation, Claim, Passage, ToolCalls
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNNAMED = re.compile(r"passage (\d+)")
 
 
 def printable(text: str) -> str:
@@ -35,33 +36,80 @@ def written_calls(calls: ToolCalls) -> str:
     return "; ".join(f"{call['name']}({', '.join(each)})" for call, each in zip(calls, arguments, strict=True))
 
 
-def place(citation: Citation) -> str:
+def passage_names(
+    passages: Sequence[Passage], conversation: Sequence[Mapping[str, object]], *, sampled: bool
+) -> list[str]:
+    """Name each passage as the model saw it.
+
+    When the gate has `sampled`, it numbered the documents that the conversation lacked from 1, best first. Any other
+    prompt was the user's own, and had them in the order given. A stored `source` counts that order from 0.
+    """
+    said = json.dumps([message.get("content") for message in conversation], default=str) if sampled else ""
+    names, count = [], 0
+    # With no "passage 0", such names are the user's own.
+    from_zero = any(passage.source == "passage 0" for passage in passages)
+    for passage in passages:
+        unnamed = _UNNAMED.fullmatch(passage.source) if from_zero else None
+        is_document = passage.speaker == "document" and not passage.private
+        if sampled and is_document and json.dumps(passage.text.strip())[1:-1] not in said:
+            count += 1
+            names.append(f"passage {count}" if unnamed else f"passage {count} ({passage.source})")
+        else:
+            names.append(f"passage {int(unnamed[1]) + 1}" if unnamed else passage.source)
+    return names
+
+
+def _name(citation: Citation, names: Sequence[str]) -> str | None:
+    return names[at] if (at := citation.passage) is not None and at in range(len(names)) else citation.source
+
+
+def renamed(reason: str, citations: Iterable[Citation], names: Sequence[str]) -> str:
+    """Give the passage that a stored reason quotes the name that it is shown under."""
+    shown = {citation.source: _name(citation, names) for citation in citations}
+    return re.sub(rf'{_UNNAMED.pattern}(?= has ")', lambda match: shown.get(match[0]) or match[0], reason, count=1)
+
+
+def place(citation: Citation, names: Sequence[str] = ()) -> str:
+    source = _name(citation, names)
     if citation.start is None:
-        return citation.source or "no source"
+        return source or "no source"
     if cell := getattr(citation, "cell", None):
-        return f"{citation.source}, cell {cell}"
+        return f"{source}, cell {cell}"
     part = "title " if citation.in_title else ""
-    return f"{citation.source}, {part}characters {citation.start}-{citation.end}"
+    return f"{source}, {part}characters {citation.start}-{citation.end}"
 
 
-def why(claim: Claim) -> str:
-    """Give the reason that a claim has no support. A decision of an earlier release has only what was missing."""
-    return claim.reason or (f"Not in the evidence: {', '.join(claim.missing)}." if claim.missing else "")
+def why(claim: Claim, names: Sequence[str] = ()) -> str:
+    """Give the reason that a claim has no support.
+
+    A decision of an earlier release has only `missing`: what the claim's own passages lacked, which others may have.
+    """
+    if claim.reason:
+        return renamed(claim.reason, claim.sources, names)
+    return f"No passage was found that says this with: {', '.join(claim.missing)}." if claim.missing else ""
 
 
-def proof_lines(proof: Certificate) -> list[str]:
-    lines = [proof.note] if proof.note else []
+def _claim_lines(claim: Claim, names: Sequence[str]) -> Iterator[str]:
+    verdict = place(claim, names) if claim.supported else f"{claim.support.upper()}. {why(claim, names)}"
+    yield f'"{shorten(claim.text, 90)}": {"supported" if verdict == "no source" else verdict}'
+    for source in claim.sources:
+        if source.sum:
+            yield f"    {source.sum}"
+        elif claim.supported and source.value and (source.passage, source.source) != (claim.passage, claim.source):
+            yield f"    {source.value} from {place(source, names)}"
+
+
+def proof_lines(proof: Certificate, names: Sequence[str] = ()) -> list[str]:
+    lines = [renamed(proof.note, [proof], names)] if proof.note else []
     if proof.quote:
-        lines.append(f'"{shorten(proof.quote, 200)}" in {place(proof)}')
+        lines.append(f'"{shorten(proof.quote, 200)}" in {place(proof, names)}')
     if proof.derivation:
         lines += proof.derivation.splitlines()
-    lines += [f"{operand.value} from {place(operand)}" for operand in proof.operands if operand.quote]
+    lines += [f"{operand.value} from {place(operand, names)}" for operand in proof.operands if operand.quote]
     for claim in proof.claims:
-        verdict = place(claim) if claim.supported else f"{claim.support.upper()}. {why(claim)}"
-        lines.append(f'"{shorten(claim.text, 90)}": {"supported" if verdict == "no source" else verdict}')
-        lines += [f"    {source.sum}" for source in claim.sources if source.sum]
+        lines += _claim_lines(claim, names)
     for field in proof.fields:
-        source = field.reason or field.sum or (place(field) if field.source else "voted on")
+        source = field.reason or field.sum or (place(field, names) if field.source else "voted on")
         lines.append(
             f"{field.path} = {shorten(json.dumps(field.value, ensure_ascii=False))} (in {field.votes} of the "
             f"samples): {source}"
@@ -72,8 +120,8 @@ def proof_lines(proof: Certificate) -> list[str]:
     return lines
 
 
-def candidate_lines(candidates: Sequence[Candidate]) -> Iterator[str]:
-    """List the candidates, each with its votes and its proof."""
+def candidate_lines(candidates: Sequence[Candidate], names: Sequence[str] = ()) -> Iterator[str]:
+    """List the candidates, each with its votes and its proof. `names` are those of the passages."""
     width = max((len(label(candidate)) for candidate in candidates), default=0)
     for candidate in candidates:
         facts = [f"{candidate.votes} vote{'' if candidate.votes == 1 else 's'}", candidate.support]
@@ -85,4 +133,4 @@ def candidate_lines(candidates: Sequence[Candidate]) -> Iterator[str]:
             facts.append(f"judge's score {candidate.score:g}")
         yield f"  {label(candidate):<{width}}  {', '.join(facts)}"
         if candidate.proof:
-            yield from (f"      {line}" for line in proof_lines(candidate.proof))
+            yield from (f"      {line}" for line in proof_lines(candidate.proof, names))

@@ -2,13 +2,14 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from .._language.outline import Line, Span, outline
 from .._language.reports import spaced
 from .._language.text import sentence_spans
-from .literals import OPENING, read_literal
+from .literals import OPENING, literal_end, read_literal
 from .things import Fact, Thing, add_field
 
 _TAG = re.compile(r"<(script|style)\b.*?</\1>|<!--.*?-->|</?([a-zA-Z][a-zA-Z\d]*)(?:\s[^<>]*)?/?>", re.DOTALL)
@@ -46,8 +47,16 @@ def _add_row(table: Thing, text: str, header: Sequence[str], cells: Sequence[Spa
             add_field(row, header[place] if place < len(header) else f"#{place}", text, cell)
 
 
-def _read_csv(parent: Thing, text: str, start: int, end: int) -> int:
-    """Add the delimited table with which `start:end` closes, if any. Return where the text before it ends."""
+class Delimited(NamedTuple):
+    """A CSV table: where it starts, its columns' names, and the span of each cell, the header's too."""
+
+    start: int
+    names: list[str]
+    rows: list[list[Span]]
+
+
+def csv_table(text: str, start: int, end: int) -> Delimited | None:
+    """Find the delimited table with which `start:end` closes."""
     lines = text[start:end].rstrip().splitlines(keepends=True)
     for delimiter in ",\t;" if len(lines) > 1 else "":
         try:
@@ -61,15 +70,28 @@ def _read_csv(parent: Thing, text: str, start: int, end: int) -> int:
         if not is_table or any(len(name) > 40 or name[:1] == " " or name.endswith(".") for name in rows[first]):
             continue
         opens = start + sum(map(len, lines[:first]))
-        table, header, at = parent.new_part(), list(map(spaced, rows[first])), opens + len(lines[first])
-        for row in body:
-            cells = []
-            for cell in row:
-                found = text.find(cell, at, at + 2 * len(cell) + 8)
-                cells.append((found, at := found + len(cell)) if found >= 0 else (at, at := at + len(cell)))
-            _add_row(table, text, header, cells)
-        return opens
-    return end
+        spans = [*_spans_of(rows[first:][:1], text, opens), *_spans_of(body, text, opens + len(lines[first]))]
+        return Delimited(opens, rows[first], spans)
+    return None
+
+
+def _spans_of(rows: Sequence[Sequence[str]], text: str, at: int) -> Iterator[list[Span]]:
+    for row in rows:
+        cells = []
+        for cell in row:
+            found = text.find(cell, at, at + 2 * len(cell) + 8)
+            cells.append((found, at := found + len(cell)) if found >= 0 else (at, at := at + len(cell)))
+        yield cells
+
+
+def _read_csv(parent: Thing, text: str, start: int, end: int) -> int:
+    """Add the delimited table with which `start:end` closes, if any. Return where the text before it ends."""
+    if not (found := csv_table(text, start, end)):
+        return end
+    table, header = parent.new_part(), list(map(spaced, found.names))
+    for cells in found.rows[1:]:
+        _add_row(table, text, header, cells)
+    return found.start
 
 
 def _read_text(parent: Thing, text: str, start: int, end: int) -> None:
@@ -105,11 +127,27 @@ def is_record(text: str) -> bool:
     return bool(OPENING.match(text.lstrip()))
 
 
+def is_html(text: str) -> bool:
+    return not is_record(text) and bool(_IS_HTML.search(text))
+
+
+def readable(text: str) -> str:
+    """Give a passage as the readers take it: HTML as Markdown of the same length, and anything else as it is."""
+    return _html_as_markdown(text) if is_html(text) else text
+
+
+def stretches(text: str) -> Iterator[tuple[int, int, bool]]:
+    """Cut a passage into its literals and the text between them. Yield each span, and whether it is a literal."""
+    at = 0
+    while opening := OPENING.search(text, at):
+        yield at, opening.start(), False
+        yield opening.start(), (at := literal_end(text, opening.start())), True
+    yield at, len(text), False
+
+
 def read_things(text: str) -> Thing:
     """Read a passage. All that it holds are parts of the thing returned."""
-    whole, at = Thing(), 0
-    if not is_record(text) and _IS_HTML.search(text):
-        text = _html_as_markdown(text)
+    whole, at, text = Thing(), 0, readable(text)
     while opening := OPENING.search(text, at):
         _read_text(whole, text, at, opening.start())
         at = read_literal(whole, text, opening.start())

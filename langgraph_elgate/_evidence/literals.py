@@ -86,6 +86,11 @@ def _fill(thing: Thing, name: str, value: _Value, text: str, *, in_list: bool) -
             thing.keys.add(label)
 
 
+def literal_end(text: str, start: int) -> int:
+    """Give where the literal that opens at `start` ends."""
+    return _parse(text, start)[1]
+
+
 def read_literal(parent: Thing, text: str, start: int) -> int:
     """Add the literal that opens at `start` as a part of `parent`, and return where it ends."""
     value, end = _parse(text, start)

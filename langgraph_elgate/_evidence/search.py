@@ -1,6 +1,5 @@
 """Ranks one question's passages, and finds answers and figures in them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,6 +11,7 @@ from .._language.spans import span_key
 from .._language.text import STOPWORDS, fold, occurrences, terms, word_spans, words
 from .._models.types import Json
 from .sheet import Sheet, sheet_of
+from .tables import Table, tables_in
 from .things import Fact
 
 DEPTH = 50
@@ -103,18 +103,18 @@ class Page:
             "quote": self.text[start:end],
         }
 
+    @cached_property
+    def tables(self) -> list[Table]:
+        return tables_in(self.text)
+
+    def labels(self, start: int) -> tuple[str, str, str] | None:
+        """Name the section, the row and the column of a place in a table."""
+        return next(filter(None, (table.labels(start) for table in self.tables)), None)
+
     def cell(self, start: int) -> str | None:
-        """Name the row and column of a place in a table whose cells are split by `|`."""
-        top = self.text.rfind("\n", 0, start) + 1
-        before = self.text[top:start].strip("| ").split("|")
-        if "|" not in self.text[top:start]:
-            return None
-        column = self.text[top:start].lstrip("| ").count("|")
-        for line in self.text[:top].splitlines():
-            cells = [cell.strip() for cell in line.strip("| ").split("|")]
-            if column < len(cells) and "|" in line and re.search(r"\w", cells[column]):
-                return f"{before[0].strip()} / {cells[column]}"
-        return None
+        """Name the row and column of a place in a table."""
+        _, *names = self.labels(start) or ("",)
+        return " / ".join(" ".join(name.split()) for name in names if name) or None
 
 
 def pages_of(passages: Sequence[Passage]) -> list[Page]:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from .._language.figures import rounded
@@ -33,6 +33,8 @@ class Solution:
     operands: frozenset[Fraction]
     unused: frozenset[Fraction]
     computed: bool
+    names: Mapping[Fraction, str] = field(default_factory=dict, compare=False)
+    """The name that each literal was first assigned under, which says what it stands for."""
 
 
 @dataclass(frozen=True)
@@ -58,11 +60,14 @@ class _Evaluator:
         self.names: dict[str, Value] = {}
         self.equations: list[_Equation] = []
         self.positive: list[Number] = []
-        self.literals: set[Fraction] = set()
+        self.literals: dict[Fraction, str] = {}
+        self.target = ""
         self.unknowns = self.systems = self.terms = 0
 
     def run(self, tree: ast.Module) -> Number:
         for statement in tree.body:
+            first = statement.targets[0] if isinstance(statement, ast.Assign) else None
+            self.target = first.id if isinstance(first, ast.Name) else ""
             self.step(statement)
         name = next((name for name in _RESULT_NAMES if name in self.names), None)
         match tree.body[-1:]:
@@ -136,7 +141,7 @@ class _Evaluator:
         if not _LITERAL.fullmatch(text):
             raise Refused("a number is not plain digits, or is too long")
         value = bounded(Fraction(text))
-        self.literals.add(value)
+        self.literals.setdefault(value, self.target)
         return Number(self.swaps.get(value, value), frozenset([value]))
 
     def key(self, node: ast.expr) -> Fraction | str:
@@ -242,4 +247,5 @@ def solve(reply: str, swaps: Mapping[Fraction, Fraction] | None = None) -> Solut
     except ZeroDivisionError:
         raise Refused("it divides by zero") from None
     value = result.known if result.exact else rounded(result.known, 10)
-    return Solution(value, source, result.operands, frozenset(evaluator.literals - result.operands), result.computed)
+    unused = frozenset(evaluator.literals) - result.operands
+    return Solution(value, source, result.operands, unused, result.computed, evaluator.literals)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from ..._core.proof import Certificate, Claim, Operand, Support
+from ..._core.proof import Certificate, Citation, Claim, Operand, Support
 from ..._evidence.facts import is_record
 from ..._evidence.ledger import Ledger, Place
 from ..._evidence.search import Page
@@ -17,6 +17,7 @@ from ..._language.question import Question
 from ..._language.reply import visible
 from ..._language.reports import PERSONAL
 from ..._language.text import contains, is_english, stem, terms, words
+from ..._models.types import Json
 from .actions import Reports
 from .belonging import Names, is_supposed
 from .finding import Fault, Finding, says
@@ -121,15 +122,15 @@ class Checker:
             names = sorted(name for name in names if not any(stem(name) in page.sheet.places for page in pages))
             # Beside an abbreviation, a name may only spell it out.
             sure = closed and not (setting.in_conversation and _ABBREVIATION.search(statement.text))
-            faults += (Fault(name, f'Nothing in the evidence has the name "{name}".', sure=sure) for name in names)
+            faults += (Fault(name, self._lacks_name(name), sure=sure) for name in names)
             strays, holds = self._wording(finding, len(new), claims, near, sourced=sourced, closed=closed)
         certain = [fault for fault in faults if fault.sure]
         reason = next((fault.reason for fault in certain or faults), None)
         if strays and not certain:
-            reason = f"It rests on words that the evidence lacks: {', '.join(new[:8])}."
+            reason = self._lacks_words(new)
         supported = holds and not faults and not strays
-        homes = [homes[0] for homes in finding.homes.values()]
-        rests_on = [*near[:1], *homes] if not homes or (near and shared[near[0]] > 1) else homes
+        sources = _sources(finding)
+        worded = near[0] if near and (not finding.homes or shared[near[0]] > 1) else None
         claim = Claim(
             text=statement.text,
             reply_start=statement.start,
@@ -138,8 +139,8 @@ class Checker:
             checked=supported or bool(certain or strays),
             reason=None if supported else reason or "No rule can check its wording.",
             missing=list(dict.fromkeys([*(fault.what for fault in faults), *([] if foreign else new)])),
-            sources=_sources(finding),
-            **(rests_on[0].cite() if supported and rests_on else {}),
+            sources=sources,
+            **(_citation(finding, sources, worded) if supported else {}),
         )
         return Ruling(
             statement,
@@ -148,6 +149,17 @@ class Checker:
             settled=bool(certain) or (supported and (copied or (sourced and len(new) < 2))),
             closed=closed,
         )
+
+    def _lacks_name(self, name: str) -> str:
+        if self._ledger.knows(name):
+            return f'The passages that it draws on do not have the name "{name}". Only another one does.'
+        return f'Nothing in the evidence has the name "{name}".'
+
+    def _lacks_words(self, new: Sequence[str]) -> str:
+        """Give the reason against a claim's wording. A passage that was not read for it may have a word."""
+        if nowhere := [word for word in new if not self._ledger.knows(word)]:
+            return f"It rests on words that the evidence lacks: {', '.join(nowhere[:8])}."
+        return f"Its words are scattered over more than {_PASSAGES} passages, and none of them says this."
 
     def _wording(
         self, finding: Finding, new: int, claims: int, near: Sequence[Place], *, sourced: bool, closed: bool
@@ -212,6 +224,20 @@ def _sources(finding: Finding) -> list[Operand]:
             home = max(homes[:20], key=lambda place: (not is_supposed(place), len(about & terms_around(place.fact))))
             sources.append(Operand(value=detail.text, **home.cite()))
     return sources + [Operand(value=fault.what, **fault.place.cite()) for fault in finding.faults if fault.place]
+
+
+def _citation(finding: Finding, sources: Sequence[Operand], worded: Place | None) -> Json:
+    """Cite a claim to the passage that holds its details, and there to the fact that is `worded` most like it.
+
+    A question shares its answer's words, and often repeats a detail, so the user's words are the last choice.
+    """
+    quoted = [source for source in sources if source.quote]
+    quoted = [source for source in quoted if source.speaker != "user"] or quoted
+    if worded and (not quoted or any(source.passage == worded.page.index for source in quoted)):
+        return worded.cite()
+    if quoted:
+        return quoted[0].model_dump(include=set(Citation.model_fields))
+    return next((homes[0].cite() for homes in finding.homes.values()), {})
 
 
 def strength_of(rulings: Sequence[Ruling]) -> float:

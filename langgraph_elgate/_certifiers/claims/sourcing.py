@@ -130,7 +130,10 @@ class Sourcing:
             # "Seven days a week" counts what an agent's prompt gives in words.
             in_words = self._in_conversation and SHARE_OF_PERIOD.match(finding.statement.checked, detail.end)
             sure = closed and not by_chance and not in_words
-            finding.faults.append(Fault(detail.text, f"Nothing in the evidence gives {detail.text}.", sure=sure))
+            reason = f"Nothing in the evidence gives {detail.text}."
+            if any(not place.page.passage.private for key in detail.keys for place, _ in self._ledger.find(key)):
+                reason = f"It says {detail.text}, but the evidence has that figure only for something else."
+            finding.faults.append(Fault(detail.text, reason, sure=sure))
 
     def check(self, findings: Sequence[Finding], *, closed: bool, foreign: bool) -> None:
         """Add each detail's sum or fault to its finding. With `closed`, a detail that has no source is a sure fault."""

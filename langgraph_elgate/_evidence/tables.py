@@ -1,0 +1,82 @@
+"""Finds a passage's tables, with the place and the labels of each cell."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from .._language.outline import Span, outline
+from .facts import csv_table, readable, stretches
+
+_WORD = re.compile(r"\w")
+_YEAR = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?![\d%]|[,.]\d)")
+_LETTERS = re.compile(r"[^\W\d]")
+_MOST_HEADS = 4
+
+
+@dataclass
+class Table:
+    """A table at `start:end` of `text`, and the span of each cell, row by row."""
+
+    text: str
+    start: int
+    end: int
+    rows: list[list[Span]]
+
+    def _filled(self, row: list[Span]) -> list[str]:
+        return [cell for start, end in row if _WORD.search(cell := self.text[start:end])]
+
+    def _continues_the_header(self, at: int) -> bool:
+        """Say whether a row holds only words and years, and either has no name or fills gaps in the row above."""
+        row, above = self.rows[at], set(self._filled(self.rows[at - 1][1:]))
+        names = self._filled(row[1:])
+        is_worded = all(_YEAR.search(name) or _LETTERS.search(name) for name in names)
+        return is_worded and (not self._filled(row[:1]) or len(above) < len(names))
+
+    @cached_property
+    def heads(self) -> int:
+        """How many rows its header has. A report often puts "Years ended" above the years."""
+        count = 1
+        while count < min(_MOST_HEADS, len(self.rows) - 1) and self._continues_the_header(count):
+            count += 1
+        return count
+
+    def labels(self, at: int) -> tuple[str, str, str] | None:
+        """Name the section, the row and the column of the cell that holds a place. A header's cell has none."""
+        section = ""
+        for row in self.rows[self.heads :] if self.start <= at < self.end else ():
+            name = " ".join(self._filled(row[:1]))
+            for column, (_, end) in enumerate(row):
+                if at < end:
+                    above = [cell for head in self.rows[: self.heads] for cell in self._filled(head[column:][:1])]
+                    return (section, name, " ".join(above)) if at >= self.rows[self.heads - 1][-1][1] else None
+            section = section if self._filled(row[1:]) else name
+        return None
+
+
+def _barred(text: str, start: int, end: int) -> Iterator[Table]:
+    """Yield the tables whose cells are split by bars."""
+    lines = [line for line in outline(text[start:end]) if line.cells]
+    firsts = [at for at, line in enumerate(lines) if line.role == "header"]
+    for first, last in zip(firsts, [*firsts[1:], len(lines)], strict=False):
+        own = lines[first:last]
+        framed = all(text[start + line.start] == "|" for line in own)
+        rows = []
+        for line in own:
+            # In a table with no frame, a line that opens with a bar has an empty first cell.
+            corner = [] if framed or text[start + line.start] != "|" else [(line.start, line.start)]
+            rows.append([(start + opens, start + closes) for opens, closes in [*corner, *line.cells]])
+        if len(rows) > 1:
+            yield Table(text, start + own[0].start, start + own[-1].end, rows)
+
+
+def tables_in(text: str) -> list[Table]:
+    """List a passage's tables in order, whether they are Markdown, bar-separated, CSV or HTML."""
+    text, found = readable(text), list[Table]()
+    for start, end, is_literal in stretches(text):
+        if not is_literal:
+            found += (barred := list(_barred(text, start, end)))
+            # The commas in a barred table's figures can pass for delimiters.
+            if delimited := csv_table(text, barred[-1].end if barred else start, end):
+                found.append(Table(text, delimited.start, end, delimited.rows))
+    return found
