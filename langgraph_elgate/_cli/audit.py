@@ -84,7 +84,7 @@ def audit(
         if len(notes) < _NOTES:
             notes.append(note)
 
-    for audited in progress(audit_entries(entries(log, skip), as_json=as_json), "Auditing"):
+    for audited in progress(audit_entries(entries(log, skip), as_json=as_json), "Conversations checked"):
         if audited.problem:
             skip(audited.problem)
         found.add(audited.findings)

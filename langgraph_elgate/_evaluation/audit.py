@@ -6,6 +6,8 @@ from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
+from langchain_core.messages import AIMessage
+
 from .._certifiers.claims.certifier import rulings_on
 from .._core.describe import why, written_calls
 from .._core.record import Decision
@@ -66,8 +68,8 @@ def _flags(turn: Turn) -> list[Flag]:
         return []
     if record.tool_calls:
         call = written_calls(record.tool_calls)
-        unsourced = [field for field in proof.fields if field.support == "unsupported"]
-        flags = [Flag(Sort.ARGUMENT, call, f"{field.path}: {field.reason}") for field in unsourced]
+        reasons = dict.fromkeys(field.reason or "" for field in proof.fields if field.support == "unsupported")
+        flags = [Flag(Sort.ARGUMENT, call, reason) for reason in reasons]
         return flags or [Flag(Sort.CALL, call, proof.note or "")]
     undone = {
         ruling.claim.text: fault.reason
@@ -112,7 +114,7 @@ def _recent(messages: Sequence[Message], at: int) -> list[Message]:
 def audited_turns(conversation: Conversation) -> Iterator[AuditedTurn]:
     """Check each assistant turn. Nothing is flagged for resting on a message that is older than the window."""
     messages, looks = conversation.messages, SECOND_LOOKS
-    spoken = ((at, message) for at, message in enumerate(messages) if message.type == "ai")
+    spoken = ((at, message) for at, message in enumerate(messages) if isinstance(message, AIMessage))
     for number, (at, message) in enumerate(spoken, 1):
         if at < conversation.start:
             continue

@@ -58,10 +58,12 @@ class Findings:
         return self.replies["unsupported"] + self.steps["unsupported"]
 
     def _keep(self, found: Flagged) -> None:
-        kept = self._kept[found.turn.flags[0].sort]
-        kept.append(found)
-        kept.sort(key=lambda each: -len(each.turn.flags))
-        del kept[KEPT:]
+        """Rank by the number of faults. A turn that repeats another's reason goes after all that do not."""
+        sort, seen, ranked = found.turn.flags[0].sort, Counter[str](), []
+        for each in sorted([*self._kept[sort], found], key=lambda each: -len(each.turn.flags)):
+            seen[reason := each.turn.flags[0].reason] += 1
+            ranked.append((seen[reason], each))
+        self._kept[sort] = [each for _, each in sorted(ranked, key=lambda pair: pair[0])[:KEPT]]
 
     def count(self, conversation: object, turn: AuditedTurn) -> None:
         (self.steps if turn.is_tool_step else self.replies)[turn.decision.support] += 1

@@ -153,7 +153,7 @@ class _Runs:
 def entries(path: Path, skip: Callable[[str], None]) -> Iterator[Entry]:
     """Yield a log's conversations in order, and then its runs. `skip` is told of each part that cannot be read."""
     try:
-        file = BufferedReader(path.open("rb", buffering=0), _PEEK)
+        file: BufferedReader = BufferedReader(path.open("rb", buffering=0), _PEEK)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     loose: list[object] = []
