@@ -37,7 +37,7 @@ def render(
 
     `audit` holds an audit's totals over the whole log, of which `decided` is the worst turns only.
     """
-    figures = figures_of(decided) if audit is None else {"audit": audit}
+    figures: Json = figures_of(decided) if audit is None else {"audit": audit}
     if marks:
         figures["marks"] = marks_in_words(marks.summary(decided))
     if gain := figures.get("gain"):
