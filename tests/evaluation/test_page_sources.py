@@ -83,7 +83,7 @@ def decisions():
         ("long", TRAM, [f"First words. {'It rains a lot. ' * 30}{TRAM} {'It snows too. ' * 30}Last words.", FARES[0]]),
     ]:
         yield name, select("Describe the tram.", [reply], evidence=evidence, kind="prose")
-    yield "unchecked", select(looked_up("Tell me about it."), ["The total cost seems fair overall."], kind="prose")
+    yield "unchecked", select(looked_up("Tell me about it."), ["The parcel travels slowly."], kind="prose")
     yield "sampled", sampled_by_the_gate()[0]
 
 
@@ -168,7 +168,7 @@ def test_each_field_of_a_record_has_its_source(proof):
     ("name", "reason"),
     [
         ("swapped", '$6 belongs to something else. For this, passage 2 has "A tram ticket costs $4.".'),
-        ("unit", "It says 6 hours, but the evidence has that figure only for something else."),
+        ("unit", "It says 6, but the evidence has that figure only for something else."),
         ("scattered", "Its words are scattered over more than 3 passages, and none of them says this."),
     ],
 )

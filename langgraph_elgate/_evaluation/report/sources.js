@@ -114,7 +114,8 @@ const drawProof = (() => {
         // The fields beside it, and the first ones of its record, say whose it is.
         const first = lines.indexOf(line.parent) + 1;
         const near = [...lines.slice(first, first + 2), ...lines.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1)];
-        for (const other of near) if (other.parent === line.parent) kept.add(other);
+        const isField = (other) => other.parent === line.parent && !"]}".includes(this.letters[other.start]);
+        for (const other of near.filter(isField)) kept.add(other);
       });
       const draw = (line) => ["  ".repeat(Math.min(line.depth, 20)), this.marked(line.start, line.end), "\n"];
       const isKept = (line) => whole || lines.length <= FEW || kept.has(line);
