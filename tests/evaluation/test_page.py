@@ -173,7 +173,7 @@ def test_the_winner_is_marked_and_losing_replies_are_folded(page, unlabelled):
 def test_a_tie_is_explained_and_a_clear_lead_is_not(page, unlabelled):
     page.goto(f"{unlabelled}#open=tie&open=many")
     assert page.locator(".tie").all_inner_texts() == [
-        "A tie: 2 answers have 1 vote each. The consensus is Lyle, because it was sampled first."
+        "A tie: 2 answers have 1 vote each. “Lyle” is the consensus because it was sampled first."
     ]
 
 
@@ -213,7 +213,7 @@ def test_a_changed_reply_is_paired_with_the_first_and_has_its_cost(page, unlabel
     page.goto(f"{unlabelled}#open=shadow")
     spent = sum(decisions["shadow"].calls.values())
     assert "would have got" in page.inner_text(".pair")
-    assert f"{spent} model calls ({spent} sample), {12 * spent} tokens" in page.inner_text(".cost")
+    assert f"{spent} model calls, {12 * spent} tokens" in page.inner_text(".cost")
 
 
 def test_marks_survive_a_reload_and_are_saved_as_a_file(page, unlabelled, decisions):

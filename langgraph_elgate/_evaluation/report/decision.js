@@ -25,7 +25,7 @@ function candidateLine(candidate) {
     "span",
     "standing",
     make("b", "", candidate.label),
-    candidate.votes ? counted(candidate.votes, "vote") + score : "written by the gate",
+    candidate.votes ? counted(candidate.votes, "vote") + score : "from a repair call",
     candidate.winner && tag("winner"),
     candidate.consensus && tag("consensus"),
     tag(candidate.support),
@@ -34,10 +34,14 @@ function candidateLine(candidate) {
 
 function candidateBody(candidate, entry) {
   const whole = unmarked(candidate.reply).trim();
+  const { claims = [], derivation } = candidate.proof;
+  const proof = () => drawProof(candidate.proof, entry.passages);
+  // Where the faults are listed above, or the claims are many, the proof would bury the rest.
+  const isFolded = entry.audited || claims.length > (entry.pair ? 1 : 3);
   return [
-    whole && (entry.audited || whole !== candidate.label) && textBox("", marked(candidate.reply)),
+    whole && (entry.audited || ![candidate.label, derivation].includes(whole)) && textBox("", marked(candidate.reply)),
     candidate.calls && make("pre", "calls", candidate.calls),
-    candidate.proof && drawProof(candidate.proof, entry.passages),
+    isFolded ? fold("checks", "How each part was checked, with the evidence", proof) : proof(),
     candidate.alike.length > 0 &&
       fold("alike", `${counted(candidate.alike.length, "other wording")} of this answer`, () => candidate.alike.map((text) => textBox("", text))),
   ];
@@ -45,7 +49,7 @@ function candidateBody(candidate, entry) {
 
 function drawCandidates(entry) {
   if (entry.audited) {
-    return entry.candidates.map((each) => make("div", "turn", make("h3", "", "The agent's turn, and how it was checked"), candidateBody(each, entry)));
+    return entry.candidates.map((each) => make("div", "turn", make("h3", "", "The whole turn"), candidateBody(each, entry)));
   }
   const folded = (each) => fold(`candidate ${each.support}`, candidateLine(each), () => candidateBody(each, entry));
   const whole = (each) => make("div", `candidate ${each.support}`, candidateLine(each), candidateBody(each, entry));
@@ -69,7 +73,7 @@ function drawBody(entry, onMark) {
   const link = Object.assign(make("a", "", entry.id), { href: `#${new URLSearchParams({ open: entry.anchor })}` });
   const comparison = entry.pair && (entry.review ? drawPair(entry) : fold("", "Compare with the first reply", () => drawPair(entry)));
   const findings = entry.audited
-    ? [drawFaults(entry), review, conversation]
+    ? [drawFaults(entry), conversation]
     : [conversation, entry.faults.length > 0 && make("h3", "", entry.flagged ? "Why it is flagged" : "What is wrong with the first reply"), drawFaults(entry), comparison, review];
   return make(
     "div",
@@ -82,7 +86,7 @@ function drawBody(entry, onMark) {
     entry.errors.map((error) => make("p", "warning", error)),
     entry.passed && textBox("", entry.passed),
     drawCandidates(entry),
-    drawUnvoted(entry),
+    entry.audited ? review : drawUnvoted(entry),
     make("p", "quiet", entry.notes.map((note) => `${note} `), "Link to this row: ", link),
   );
 }
@@ -91,11 +95,14 @@ function rowLine(entry) {
   if (entry.audited) {
     const [first, ...rest] = entry.faults;
     const lead = make("span", "finding", make("span", "question", first?.text || entry.answer), first && make("span", "because", first.reason));
-    return [lead, rest.length > 0 && make("span", "quiet", `and ${rest.length} more`), tag(entry.support, AUDIT_WORDS[entry.support])];
+    const more = rest.length > 0 && make("span", "quiet besides", `and ${counted(rest.length, "more fault")}`);
+    return [lead, more, make("span", "quiet where", entry.id), tag(entry.support, AUDIT_WORDS[entry.support])];
   }
   const verdict = entry.turned ? tag(entry.result, entry.turned.replaceAll("-", " ")) : tag(entry.result);
-  const tags = entry.tool_step ? tag("step", "tool step") : [tag(entry.outcome), !entry.failed && tag(entry.support)];
-  return [make("span", "question", entry.question), make("b", "answer", entry.answer), entry.review === "better" && tag("changed"), tags, verdict];
+  // "Kept" is said of the vote, which may still have changed the reply.
+  const outcome = entry.pair && entry.outcome === "kept" ? tag("changed", "changed by the vote") : tag(entry.outcome);
+  const tags = entry.tool_step ? tag("step", "tool step") : [outcome, !entry.failed && tag(entry.support)];
+  return [make("span", "question", entry.question), make("b", "answer", entry.answer), tags, verdict];
 }
 
 function drawRow(entry, isOpen) {

@@ -11,8 +11,9 @@ from ..._core.record import Decision
 from ..._kinds import KINDS
 from ..._models.transcript import plain_calls
 from ..._models.types import Json
-from ..marks import key_of
-from ..pool import Row, every_sample_failed, first_sample, is_changed, passed_a_call
+from ..cost import _cost_of
+from ..marks import first_sample, is_changed, key_of
+from ..pool import Row, every_sample_failed, passed_a_call
 from .difference import Pieces, difference
 from .figures import result_of
 from .sources import passages_of, proof_of
@@ -72,13 +73,15 @@ def _tie(decision: Decision) -> str:
     else:
         how = "the evidence backs it best, or else it is the most like the others, or the earliest"
     votes = f"{consensus.votes} vote{'' if consensus.votes == 1 else 's'}"
-    return f"A tie: {len(level)} answers have {votes} each. The consensus is {label(consensus)}, because {how}."
+    return f"A tie: {len(level)} answers have {votes} each. “{label(consensus)}” is the consensus because {how}."
 
 
 def _in_doubt(decision: Decision, *, changed: bool) -> Candidate | None:
     """Give a flagged answer, or else the first reply if the gate replaced it."""
     if decision.support == "unsupported" and decision.proof:
-        return Candidate(tool_calls=decision.tool_calls, proof=decision.proof)
+        return Candidate(
+            answer=decision.answer, unit=decision.unit, tool_calls=decision.tool_calls, proof=decision.proof
+        )
     if decision.support == "unsupported":
         return next((c for c in decision.candidates if c.consensus), None)
     first = first_sample(decision)
@@ -92,27 +95,25 @@ def _faults(candidate: Candidate | None, decision: Decision) -> list[Json]:
     proof = proof_of(candidate, decision)
     failing = [part for part in (*proof["claims"], *proof["fields"]) if part["support"] == "unsupported"]
     reason = proof["note"] or "Nothing in the evidence backs this answer."
-    whole = {"text": written_calls(plain_calls(candidate.tool_calls)), "reason": reason}
+    said = written_calls(plain_calls(candidate.tool_calls)) or (label(candidate) if candidate.answer else "")
+    whole = {"text": said, "reason": reason}
     return [{"text": part["text"], "reason": part["reason"]} for part in failing] or [whole]
 
 
-def _cost(decision: Decision) -> str:
-    if not decision.calls.get("sample"):
-        return "The cost was not recorded."
-    calls = ", ".join(f"{count} {role}" for role, count in decision.calls.items() if count)
-    total = sum(decision.calls.values())
-    parts = [f"{total} model call{'' if total == 1 else 's'} ({calls})"]
-    parts += [f"{tokens:,} tokens"] if (tokens := decision.tokens.get("total")) else []
-    parts += [f"{seconds:.2f} seconds"] if (seconds := decision.seconds.get("total")) else []
+def _cost(row: Row, decision: Decision) -> str:
+    cost = _cost_of(row, decision)
+    parts = [f"{cost.calls} model call{'' if cost.calls == 1 else 's'}"]
+    parts += [f"{cost.tokens:,} tokens"] if cost.tokens else []
+    parts += [f"{cost.seconds:.2f} seconds"] if cost.seconds else []
     return f"This turn cost {', '.join(parts)}. The first reply alone is one call."
 
 
-def _pair(decision: Decision) -> Json | None:
+def _pair(row: Row, decision: Decision) -> Json | None:
     """Set the gate's reply beside the first, if they differ."""
     if not is_changed(decision):
         return None
     before, after = difference(_written(decision.samples[first_sample(decision)]), _written(decision))
-    return {"first": before, "gate": after, "cost": _cost(decision)}
+    return {"first": before, "gate": after, "cost": _cost(row, decision)}
 
 
 def _conversation(decision: Decision) -> Iterator[Json]:
@@ -148,7 +149,7 @@ def _unvoted(decision: Decision) -> list[Json]:
 def entry(row: Row, decision: Decision, *, audited: bool = False) -> Json:
     """Give all that the page shows of one decision. An `audited` one is a logged turn, on which nothing voted."""
     failed = every_sample_failed(decision)
-    pair, flagged, winner = _pair(decision), decision.support == "unsupported", _winner(decision)
+    pair, flagged, winner = _pair(row, decision), decision.support == "unsupported", _winner(decision)
     result = result_of(row, decision)
     answer = Candidate(answer=decision.answer, unit=decision.unit)
     said = shorten(_written(decision), 200 if audited else 45) if audited or decision.answer is None else label(answer)

@@ -32,7 +32,7 @@ function fillFilters() {
     for (const [value, words, test] of choices) {
       const count = entries.filter(test).length;
       // That no answer went from right to wrong is worth seeing.
-      if (count || (isScored && value.includes("-to-"))) byId(id).append(new Option(`${words} (${count.toLocaleString("en")})`, value));
+      if ((count && !(isAudit && count === entries.length)) || (isScored && value.includes("-to-"))) byId(id).append(new Option(`${words} (${count.toLocaleString("en")})`, value));
     }
     byId(id).hidden = byId(id).length === 1;
   }
@@ -114,9 +114,9 @@ function followControl({ target }) {
 
 function introduce() {
   const guide = isAudit
-    ? "A turn is flagged when it says or does something that nothing earlier in its conversation backs. Open one to see why, and mark whether the flag is right."
+    ? "Open a turn to see it in its conversation, and to mark whether the flag is right."
     : "Open a row to see the replies and the proof. The consensus is the answer that most replies gave, and a certificate is its backing in the evidence or a checked calculation. Supported means backed, not proven true.";
-  byId("heading").textContent = isAudit ? "Turns" : "Decisions";
+  byId("heading").textContent = isAudit ? "Turns, worst first" : "Decisions";
   byId("guide").textContent = entries.length ? guide : "There is no turn to list.";
   byId("filters").hidden = !entries.length;
 }
