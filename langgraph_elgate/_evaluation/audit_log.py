@@ -37,6 +37,15 @@ class Flagged(NamedTuple):
         return Row(name, decision.question, [reply], decision.passages, [], [], [None], decision)
 
 
+def _repeats_last(turns: Iterable[Flagged]) -> list[Flagged]:
+    """Move a turn that repeats an earlier one's reason after all that do not."""
+    seen, ranked = Counter[str](), []
+    for each in turns:
+        seen[reason := each.turn.flags[0].reason] += 1
+        ranked.append((seen[reason], each))
+    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
+
+
 @dataclass
 class Findings:
     """What an audit has found. `replies` and `steps` count turns by their support; a step only called a tool."""
@@ -58,12 +67,8 @@ class Findings:
         return self.replies["unsupported"] + self.steps["unsupported"]
 
     def _keep(self, found: Flagged) -> None:
-        """Rank by the number of faults. A turn that repeats another's reason goes after all that do not."""
-        sort, seen, ranked = found.turn.flags[0].sort, Counter[str](), []
-        for each in sorted([*self._kept[sort], found], key=lambda each: -len(each.turn.flags)):
-            seen[reason := each.turn.flags[0].reason] += 1
-            ranked.append((seen[reason], each))
-        self._kept[sort] = [each for _, each in sorted(ranked, key=lambda pair: pair[0])[:KEPT]]
+        sort = found.turn.flags[0].sort
+        self._kept[sort] = _repeats_last(sorted([*self._kept[sort], found], key=lambda f: -len(f.turn.flags)))[:KEPT]
 
     def count(self, conversation: object, turn: AuditedTurn) -> None:
         (self.steps if turn.is_tool_step else self.replies)[turn.decision.support] += 1
@@ -83,7 +88,7 @@ class Findings:
 
     def worst(self) -> list[Flagged]:
         """List the turns with most faults, taking each sort in turn so that a common one hides no other."""
-        return [found for rank in zip_longest(*self._kept.values()) for found in rank if found]
+        return _repeats_last(found for rank in zip_longest(*self._kept.values()) for found in rank if found)
 
     def for_page(self) -> Json:
         return {

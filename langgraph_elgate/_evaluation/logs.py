@@ -187,10 +187,9 @@ def _plain(item: Any) -> object:
         return {"role": "tool", "content": item.get("output"), "tool_call_id": item.get("call_id")}
     if item.get("function_call") and not item.get("tool_calls"):
         return {"role": "assistant", "content": item.get("content"), "tool_calls": [item["function_call"]]}
-    if item.get("role") == "function":
-        return {**item, "role": "tool"}
     if "role" in item:
-        return item
+        role = str(item["role"]).strip().lower()
+        return {**item, "role": "tool" if role == "function" else role}
     if kind == "constructor":
         kind, item = item["id"][-1], item["kwargs"]
     elif isinstance(item.get("data"), dict):

@@ -75,6 +75,7 @@ def responses(row):
 FORMATS = {
     "openai": lambda row: row,
     "bare list": lambda row: row["messages"],
+    "roles in capitals": lambda row: [m | {"role": m["role"].upper()} for m in row["messages"]],
     "responses": responses,
     "anthropic": anthropic,
     "messages_to_dict": lambda row: {"messages": messages_to_dict(convert_to_messages(row["messages"]))},
