@@ -89,6 +89,7 @@ def audit(folder):
     prose = select(CHAT, [f"Thanks for waiting. {INVENTED} It is order 7741."])
     doubt = prose.candidates[0].proof.claims[-1]
     doubt.supported = doubt.checked = False
+    prose.tool_calls = [{"name": "get_order", "args": {}}]  # An audit checks a turn's words apart from its calls.
     lines = named({"prose": prose, "call": refund("9902")})
     return written(folder, "audit.html", lines, audit=TOTALS | {"faults": {"unsupported claim": 2}})
 
@@ -244,6 +245,8 @@ def test_an_audit_leads_with_the_flagged_sentence_and_never_speaks_of_votes(page
     ]
     text = " ".join(page.locator("#heading, #guide, #filters, #list").all_inner_texts()).lower()
     assert [word for word in ("vote", "consensus", "winner", "sample", "decision") if word in text] == []
+    assert page.locator(".review b").all_inner_texts() == ["Is the flag right?"] * 2
+    assert page.locator(".calls").all_inner_texts() == ["get_order()", 'refund(order="9902")']
 
 
 def test_an_unchecked_claim_is_not_coloured_as_unsupported(page, audit):

@@ -1,9 +1,11 @@
 import pytest
+from typer.testing import CliRunner
 
 from langgraph_elgate import select
 from langgraph_elgate._channels.certifier import Channels
+from langgraph_elgate._cli import app
 from tests.channels import test_steps
-from tests.helpers import HARBOR, QUESTION, elgate, write_lines
+from tests.helpers import HARBOR, QUESTION, write_lines
 
 pytestmark = pytest.mark.slow
 HOSTILE = "</script><img src=x onerror=alert(1)><!--"
@@ -12,7 +14,8 @@ HOSTILE = "</script><img src=x onerror=alert(1)><!--"
 @pytest.fixture
 def opened(page, tmp_path):
     def open_report(rows):
-        assert elgate("report", write_lines(tmp_path / "in.jsonl", rows), "-o", tmp_path / "page.html").returncode == 0
+        source = write_lines(tmp_path / "in.jsonl", rows)
+        assert CliRunner().invoke(app, ["report", str(source), "-o", str(tmp_path / "page.html")]).exit_code == 0
         page.goto((tmp_path / "page.html").as_uri())
         return page
 

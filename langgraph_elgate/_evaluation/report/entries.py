@@ -12,8 +12,8 @@ from ..._kinds import KINDS
 from ..._models.transcript import plain_calls
 from ..._models.types import Json
 from ..cost import _cost_of
-from ..marks import first_sample, is_changed, key_of
-from ..pool import Row, every_sample_failed, passed_a_call
+from ..marks import key_of
+from ..pool import Row, every_sample_failed, first_sample, is_changed, passed_a_call
 from .difference import Pieces, difference
 from .figures import result_of
 from .sources import passages_of, proof_of
@@ -53,7 +53,7 @@ def _candidate(candidate: Candidate, decision: Decision, winner: Candidate | Non
         "support": candidate.support,
         **candidate.model_dump(include={"votes", "consensus", "score"}),
         "reply": _marked(candidate),
-        "calls": written_calls(plain_calls(candidate.tool_calls)),
+        "calls": written_calls(plain_calls((decision if candidate is winner else candidate).tool_calls)),
         "alike": [text for text in wordings if text and text != candidate.text],
         "proof": proof_of(candidate, decision),
     }
@@ -149,7 +149,8 @@ def _unvoted(decision: Decision) -> list[Json]:
 def entry(row: Row, decision: Decision, *, audited: bool = False) -> Json:
     """Give all that the page shows of one decision. An `audited` one is a logged turn, on which nothing voted."""
     failed = every_sample_failed(decision)
-    pair, flagged, winner = _pair(row, decision), decision.support == "unsupported", _winner(decision)
+    pair = None if audited else _pair(row, decision)
+    flagged, winner = decision.support == "unsupported", _winner(decision)
     result = result_of(row, decision)
     answer = Candidate(answer=decision.answer, unit=decision.unit)
     said = shorten(_written(decision), 200 if audited else 45) if audited or decision.answer is None else label(answer)
