@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, field_validator
 
 from .._version import __version__
-from .describe import candidate_lines, label, printable, shorten
+from .describe import candidate_lines, label, passage_names, printable, shorten
 from .policy import PolicyName
 from .proof import Candidate, Certificate, Derivation, Failure, Passage, Sample, Support, ToolCalls
 
@@ -71,7 +71,7 @@ class Decision(BaseModel):
         return value
 
     def __str__(self) -> str:
-        lines = [f"Answer: {headline(self)}", self.reason, *candidate_lines(self.candidates)]
+        lines = [f"Answer: {headline(self)}", self.reason, *candidate_lines(self.candidates, names_of(self))]
         if self.mended_at is not None:
             lines.append(f"  mended after: ...{self.text[max(0, self.mended_at - 60) : self.mended_at]}")
         lines += [f"  sample {i} had no vote: {s.note}" for i, s in enumerate(self.samples) if s.note]
@@ -82,6 +82,11 @@ class Decision(BaseModel):
         if self.certified:
             lines.append("Supported means backed by the evidence or a derivation, not proven true.")
         return printable("\n".join(lines))
+
+
+def names_of(decision: Decision) -> list[str]:
+    """Name each of a decision's passages as the model saw it."""
+    return passage_names(decision.passages, decision.conversation, sampled=bool(decision.calls.get("sample")))
 
 
 def headline(decision: Decision) -> str:

@@ -151,6 +151,10 @@ class Sampler:
         head = {"format": POOL_FORMAT, "id": row.id, "question": row.question, "answer": row.gold}
         head["sampled_with"] = self._sampled_with(row)
         documents = [passage.model_dump(exclude_defaults=True) for passage in turn.record.passages]
+        # A pool holds them in the order shown, so a name that only counts the order given would mislead.
+        for at, document in enumerate(documents):
+            if document.get("source", "").removeprefix("passage ").isdigit() and " " in document["source"]:
+                document["source"] = f"passage {at}"
         return {**head, "documents": documents, "candidates": [], "derivations": []}, jobs
 
     def run(self, rows: list[Row]) -> Generator[Exception | None, None, None]:

@@ -12,7 +12,7 @@ def test_a_printed_decision_shows_the_winner_the_loser_and_the_proof():
     text = str(select(QUESTION, ["Lyle", "Lyle", "Norwick", ""], evidence=[HARBOR]))
     assert "Answer: Norwick  [override, supported]" in text
     assert "Lyle     2 votes, unsupported, consensus" in text
-    assert '"Norwick" in passage 0, characters 60-67' in text
+    assert '"Norwick" in passage 1, characters 60-67' in text
     assert "sample 3 had no vote: blank" in text
     assert "not proven true" in text
 

@@ -172,7 +172,8 @@ def test_each_field_of_a_record_has_its_source(proof):
         ("scattered", "Its words are scattered over more than 3 passages, and none of them says this."),
     ],
 )
-def test_what_a_passage_has_is_not_called_missing(proof, name, reason):
+def test_what_a_passage_has_is_not_called_missing(proof, decided, name, reason):
+    assert reason in str(decided[name])
     assert proof(name).locator(".why").inner_text() == reason
 
 
@@ -195,4 +196,5 @@ def test_a_passage_has_the_number_that_the_gate_showed_it_under(proof):
     decision, prompt = sampled_by_the_gate()
     assert f'Passage 1: "{TRAM}"' in prompt
     assert (decision.proof.source, decision.proof.passage) == ("passage 2", 0)
+    assert '"Norwick" in passage 1, characters' in str(decision)
     assert proof("sampled").locator("cite").all_inner_texts() == ["passage 1"]

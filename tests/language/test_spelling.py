@@ -108,7 +108,7 @@ def test_a_denied_number_gets_no_vote(reply, answer):
 def test_a_sign_splits_a_vote_and_is_checked(wrong, right):
     decision = select("What is the temperature?", [wrong, wrong, right], evidence=[f"The temperature is {right}."])
     assert (decision.answer, decision.outcome) == (right, "override")
-    assert f'"{right}" in passage 0' in str(decision)
+    assert f'"{right}" in passage 1' in str(decision)
 
 
 def test_prose_may_take_a_time_from_a_timestamp():

@@ -8,18 +8,14 @@ import json
 import re
 from collections.abc import Sequence
 
-from ..._core.describe import passage_names, renamed, why
+from ..._core.describe import renamed, why
 from ..._core.proof import Candidate, Citation, Claim, Operand, Passage, Value
-from ..._core.record import Decision
+from ..._core.record import Decision, names_of
 from ..._evidence.facts import is_html, readable, stretches
 from ..._evidence.tables import tables_in
 from ..._models.types import Json
 
 _ENTITY = re.compile(r"&#?\w{1,10};")
-
-
-def names_of(decision: Decision) -> list[str]:
-    return passage_names(decision.passages, decision.conversation, sampled=bool(decision.calls.get("sample")))
 
 
 def _passage(passage: Passage, name: str) -> Json:
