@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage
 
 from .._certifiers.claims.certifier import rulings_on
 from .._core.describe import why, written_calls
-from .._core.record import Decision
+from .._core.record import Decision, names_of
 from .._models.calls import Reply, recorded_reply
 from .._models.messages import text_of
 from .._models.transcript import as_messages, as_transcript
@@ -79,7 +79,7 @@ def _flags(turn: Turn) -> list[Flag]:
     }
     flags = [Flag(Sort.ACTION, said, reason) for said, reason in undone.items()]
     lacking = (claim for claim in proof.claims if claim.support == "unsupported" and claim.text not in undone)
-    flags += [Flag(Sort.CLAIM, claim.text, why(claim)) for claim in lacking]
+    flags += [Flag(Sort.CLAIM, claim.text, why(claim, names_of(record))) for claim in lacking]
     flags += [Flag(Sort.CLAIM, record.text, f.reason or "") for f in proof.fields if f.support == "unsupported"]
     return flags or [Flag(Sort.CLAIM, record.text, proof.note or "Nothing in the conversation gives this answer.")]
 

@@ -58,6 +58,9 @@ class Delimited(NamedTuple):
 def csv_table(text: str, start: int, end: int) -> Delimited | None:
     """Find the delimited table with which `start:end` closes."""
     lines = text[start:end].rstrip().splitlines(keepends=True)
+    if all(" | " in line or line.startswith("|") for line in lines[-2:]):
+        # The commas in a barred table's figures can pass for delimiters.
+        return None
     for delimiter in ",\t;" if len(lines) > 1 else "":
         try:
             rows = list(csv.reader(lines, delimiter=delimiter)) if delimiter in lines[-2] else [[]]

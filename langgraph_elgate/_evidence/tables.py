@@ -76,7 +76,6 @@ def tables_in(text: str) -> list[Table]:
     for start, end, is_literal in stretches(text):
         if not is_literal:
             found += (barred := list(_barred(text, start, end)))
-            # The commas in a barred table's figures can pass for delimiters.
             if delimited := csv_table(text, barred[-1].end if barred else start, end):
                 found.append(Table(text, delimited.start, end, delimited.rows))
     return found
