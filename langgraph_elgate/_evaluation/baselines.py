@@ -82,6 +82,12 @@ def joint_vote(record: Decision) -> Choice:
 
 
 def simple_choices(record: Decision, row: Row) -> dict[str, Choice]:
-    """Give the baselines and the joint vote, which is the majority on a row with no derivations."""
+    """Give the baselines, and two votes that fall back on the majority where they do not apply.
+
+    Prose has no answers to vote on, and its consensus is ranked by the evidence. `read_vote` never is.
+    """
     chosen = baselines(record, row)
-    return chosen | {"joint_vote": joint_vote(record) if row.derivations else chosen["majority"]}
+    return chosen | {
+        "read_vote": chosen["majority" if _kind(record).has_claims else "consensus"],
+        "joint_vote": joint_vote(record) if row.derivations else chosen["majority"],
+    }

@@ -12,8 +12,9 @@ from .stats import paired, percent, wilson
 
 BASELINES = {
     "consensus": "a vote on the answers that the gate reads out of the replies",
+    "read_vote": "a vote on the answers that the gate reads; for prose, the reply most like the others",
     "joint_vote": "a vote in which the derivations (worked calculations) count too",
-    "majority": "a vote on the replies as written",
+    "majority": "a vote on the replies as written; for prose, the reply most like the others",
     "typical": "the reply most like the others",
     "shortest": "the shortest reply",
     "first": "the first reply, which you get with no gate",
@@ -21,6 +22,7 @@ BASELINES = {
 """The selectors that check nothing. Of two that are equally often right, the earlier is the one to beat."""
 
 MEANINGS = BASELINES | {
+    "consensus": f"{BASELINES['consensus']}; for prose, the best backed, which is no simple baseline",
     "judge": "the judge's favourite, with no gate",
     "paper": "the gate, with the paper's certificates",
     "elgate": "the gate: the vote stands, unless only another answer has support",
@@ -57,7 +59,12 @@ def compare(rows: Sequence[Row], scores: Sequence[Mapping[str, bool]]) -> Json:
         del applies["joint_vote"]
     names = sorted((name for name in applies if applies[name] == len(scores)), key=lambda name: name == "oracle")
     right = {name: [score[name] for score in scores] for name in names}
-    baseline = max((name for name in BASELINES if name in right), key=lambda name: sum(right[name]))
+    # Where the two differ, the consensus has used the evidence, and so is part of the gate.
+    is_vote = right.get("read_vote", right["consensus"]) == right["consensus"]
+    if is_vote or right["read_vote"] == right["majority"]:
+        right.pop("read_vote", None)
+    simple = [name for name in BASELINES if name in right and (is_vote or name != "consensus")]
+    baseline = max(simple, key=lambda name: sum(right[name]))
     selectors = {
         name: {
             "accuracy": percent(sum(each), len(each)),
@@ -70,7 +77,7 @@ def compare(rows: Sequence[Row], scores: Sequence[Mapping[str, bool]]) -> Json:
         "rows": len(scores),
         "headline": {"baseline": baseline, **paired(right["elgate"], right[baseline])},
         "selectors": selectors,
-        "not_scored": {name: count for name, count in applies.items() if name not in right},
+        "not_scored": {name: count for name, count in applies.items() if count < len(scores)},
     }
 
 

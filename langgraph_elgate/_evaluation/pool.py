@@ -208,7 +208,7 @@ def _database(name: object, pool: Path) -> Path | None:
     return (pool.parent / name).absolute() if name else None
 
 
-def _from_run(run: Json) -> Json | None:
+def row_of_run(run: Json) -> Json | None:
     if (version := (run.get("extra") or {}).get("elgate_format", 1)) > TRACE_FORMAT:
         raise ValueError(f"this trace has format {version}; upgrade langgraph-elgate to read it")
     decision = (run.get("outputs") or {}).get("decision") if run.get("name") == DECISION_RUN else None
@@ -227,7 +227,7 @@ def read_pool(path: Path, *, with_failed: bool = False) -> Iterator[Row]:
     failed = FailedTurns()
 
     def from_run(run: Json) -> Json | None:
-        return _from_run(run) or (failed.read(run) if with_failed else None)
+        return row_of_run(run) or (failed.read(run) if with_failed else None)
 
     def bad_line(problem: str) -> None:
         if not (path.is_file() and _is_trace(path)):

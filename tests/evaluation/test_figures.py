@@ -178,3 +178,12 @@ def test_a_gold_file_that_labels_nothing_is_an_error(tmp_path, command, line, er
 def test_eval_warns_of_an_option_with_no_effect(tmp_path, option):
     with pytest.warns(UserWarning, match=f"{option[0]} has no effect"):
         run("eval", write_lines(tmp_path / "pool.jsonl", [WON]), *option)
+
+
+@pytest.mark.parametrize(("others", "baseline"), [([], "majority"), ([SPELLED_APART], "read_vote")])
+def test_a_consensus_that_the_evidence_chose_is_no_baseline(tmp_path, others, baseline):
+    made_up = [{"text": f"It is a tram line. Tickets cost ${price}.", "correct": False} for price in (9, 8)]
+    prose = PROSE | {"candidates": made_up + PROSE["candidates"]}
+    found = json.loads(run("eval", write_lines(tmp_path / "pool.jsonl", [prose, *others]), "--json").stdout)
+    assert (found["headline"]["baseline"], found["headline"]["won"]) == (baseline, 1)
+    assert found["selectors"]["consensus"]["accuracy"] == 100

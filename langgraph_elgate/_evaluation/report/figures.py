@@ -38,6 +38,7 @@ def figures_of(decided: list[tuple[Row, Decision]]) -> Json:
     return {
         "gain": _gain(decided),
         "changes": changed | {"words": changes_in_words(changed)},
+        "has_pool_rows": any(row.logged is None for row, _ in decided),
         "outcomes": _rates(outcomes, [*get_args(Outcome), "failed"]),
         "supports": _rates([decision.support for _, decision in decided], get_args(Support)),
     }
