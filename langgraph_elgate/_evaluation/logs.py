@@ -20,7 +20,7 @@ from .._evidence.passages import as_passages
 from .._models.schemas import as_schemas
 from .._models.transcript import as_messages
 from .._models.types import Json, Message
-from .pool import _from_run, as_row
+from .pool import as_row, row_of_run
 
 _PEEK = 1 << 20
 _CLASSES = re.compile(r"(AI|Human|System|Tool|Function|Chat)Message(?:Chunk)?")
@@ -115,7 +115,7 @@ class _Runs:
         if not run.get("outputs"):
             return
         position = str(run.get("dotted_order") or run.get("start_time") or "")
-        if decision := _from_run(run):
+        if decision := row_of_run(run):
             sort, run = self._DECISION, decision
         elif run.get("run_type") in ("llm", "chat_model"):
             if (role := metadata.get("elgate_role")) not in (None, "sample"):

@@ -13,6 +13,7 @@ from .._core.proof import Candidate, Certificate, Derivation, Support, ToolCalls
 from .._core.standing import consensus_of
 from .._language.data import Leaf, leaves, meaning
 from .._language.reply import visible
+from .._language.reports import only_looks
 from .._language.votes import Answer, Group, group_answers
 from .._models.calls import Reply
 from .._models.messages import TOOL_CALL
@@ -21,6 +22,8 @@ from .._models.types import Json
 from .kind import Kind, Repair
 
 _NO_CALL = "no call"
+
+_WORDS_IN_A_NOTE = 12
 
 
 @runtime_checkable
@@ -54,13 +57,14 @@ def _reports_falsely(turn: Inquiry, text: str | None) -> bool:
 
 
 def _arguments(turn: Inquiry, calls: ToolCalls) -> list[Leaf]:
-    """List the scalars of the gated calls, less their queries."""
+    """List the scalars of the gated calls, less their queries and the notes given to a tool that changes nothing."""
     return [
         leaf
         for call in calls
         if turn.is_gated([call])
         for leaf in leaves(call["args"], _parameters(turn, call["name"]), call["name"])
         if leaf.key not in _queries(turn, call)
+        and not (only_looks(call["name"]) and str(leaf.value).count(" ") >= _WORDS_IN_A_NOTE)
     ]
 
 

@@ -173,3 +173,14 @@ def test_the_commands_take_calls(tmp_path):
     assert (scores["majority"]["accuracy"], scores["elgate"]["accuracy"]) == (0, 100)
     assert "0 of 1 decisions changed" in elgate("replay", log).stderr
     assert elgate("report", log, "-o", tmp_path / "page.html").returncode == 0
+
+
+def test_a_day_named_from_another_needs_no_source():
+    asked = "My stay starts on May 23. Move it to the day after."
+    assert select(asked, [calls("move", date="2024-05-24")], tools=[{"name": "move"}]).support != "unsupported"
+
+
+@pytest.mark.parametrize(("name", "support"), [("think", "supported"), ("send_email", "unsupported")])
+def test_a_figure_in_a_note_needs_a_source_only_if_the_tool_acts(name, support):
+    note = "If the customer also takes the larger plan next year, then the whole bill could come to $917.35."
+    assert select(ASKED, [calls(name, text=note)], tools=[{"name": name}]).support == support

@@ -8,7 +8,7 @@ from typing import cast
 from ..._evidence.ledger import Ledger, Place
 from ..._evidence.things import Fact, Thing, terms_around, terms_of
 from ..._language.claims import content
-from ..._language.cues import CONDITIONAL, IN_ORDER, LAST_DIGITS, PRICE_KEY, SUPPOSES, WITH_PARTICLE
+from ..._language.cues import CONDITIONAL, IN_ORDER, LAST_DIGITS, MONEY_KEY, PRICE_KEY, SUPPOSES, WITH_PARTICLE
 from ..._language.details import Detail, details
 from ..._language.measures import Unit, unit_named, word_after
 from ..._language.negation import NEGATION
@@ -257,6 +257,9 @@ def misplaced(
         place = _of_another_record(finding, detail, names) or _under_another_key(finding, detail)
         place = place or _given_elsewhere(finding, detail, names, amounts)
         place = place or in_another_sentence(finding, detail, ledger) or _under_the_opposite(finding, detail, ledger)
+    if place and detail.unit and detail.unit.dimension == "time" and MONEY_KEY.search(place.fact.key):
+        # A length of time has met a price by chance.
+        return Fault(detail.text, f"Nothing in the conversation gives {detail.text}.")
     return (
         Fault(detail.text, f"{detail.text} belongs to something else. For this, {says(place)}.", place)
         if place
