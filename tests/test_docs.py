@@ -186,6 +186,14 @@ def test_the_demo_audits_before_it_installs_a_model():
     assert run(command)
 
 
+def test_the_readmes_figures_are_the_headlines_of_the_results():
+    def figures(page, heading):
+        section = read(page).partition(f"## {heading}\n")[2].partition("\n## ")[0]
+        return re.findall(r"\d+\.\d+|\d+%", section)
+
+    assert figures(README, "What it gains") == figures(ROOT / "docs" / "results.md", "Headlines") != []
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", FENCE.sub("", read(page)), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
