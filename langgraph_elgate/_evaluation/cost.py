@@ -30,7 +30,7 @@ def replayed_cost(used: Sequence[Reply], live: Decision | None) -> Cost:
     )
 
 
-def _cost_of(row: Row, decision: Decision) -> Cost:
+def cost_of(row: Row, decision: Decision) -> Cost:
     if row.logged and decision.calls.get("sample"):
         return Cost(sum(decision.calls.values()), decision.tokens.get("total") or None, decision.seconds.get("total"))
     # A logged decision holds the derivations that its own repair calls wrote, and has counted those calls.
@@ -39,7 +39,7 @@ def _cost_of(row: Row, decision: Decision) -> Cost:
 
 
 def _group(decided: list[tuple[Row, Decision]]) -> Json:
-    costs = [_cost_of(*pair) for pair in decided]
+    costs = [cost_of(*pair) for pair in decided]
     tokens = [cost.tokens for cost in costs if cost.tokens is not None]
     seconds = [cost.seconds for cost in costs if cost.seconds is not None]
     changed = sum(is_changed(decision) for _, decision in decided)

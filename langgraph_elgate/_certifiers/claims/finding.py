@@ -64,4 +64,5 @@ def says(place: Place) -> str:
     if passage.private:
         return f"{passage.source.partition('/')[0]} has something else"
     stated = f"{fact.key}: {fact.value}" if fact.key else fact.value
-    return f'{passage.source or "the evidence"} has "{shorten(stated, 120)}"'
+    giver = {"system": "the system prompt", "user": "the user's message"}.get(passage.speaker, passage.source)
+    return f'{giver or "the evidence"} has "{shorten(stated.removesuffix("."), 120)}"'

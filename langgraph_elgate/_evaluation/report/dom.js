@@ -1,7 +1,7 @@
 // Builds elements. A string child becomes a text node, so markup in a reply stays text.
 function make(name, className, ...children) {
   const node = document.createElement(name);
-  node.className = className;
+  if (className) node.className = className;
   for (const child of children.flat(Infinity)) if (child) node.append(child);
   return node;
 }

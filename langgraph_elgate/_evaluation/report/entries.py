@@ -11,7 +11,7 @@ from ..._core.record import Decision
 from ..._kinds import KINDS
 from ..._models.transcript import plain_calls
 from ..._models.types import Json
-from ..cost import _cost_of
+from ..cost import cost_of
 from ..marks import key_of
 from ..pool import Row, every_sample_failed, first_sample, is_changed, passed_a_call
 from .difference import Pieces, difference
@@ -101,7 +101,7 @@ def _faults(candidate: Candidate | None, decision: Decision) -> list[Json]:
 
 
 def _cost(row: Row, decision: Decision) -> str:
-    cost = _cost_of(row, decision)
+    cost = cost_of(row, decision)
     parts = [f"{cost.calls} model call{'' if cost.calls == 1 else 's'}"]
     parts += [f"{cost.tokens:,} tokens"] if cost.tokens else []
     parts += [f"{cost.seconds:.2f} seconds"] if cost.seconds else []

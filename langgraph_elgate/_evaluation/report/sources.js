@@ -5,14 +5,6 @@ const drawProof = (() => {
   const NEIGHBOURS = 6; // fields on each side of a cited one
   const TOKEN = /"(?:[^"\\]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|[{[]\s*[}\]]|[^]/gu;
 
-  // A string child becomes a text node, so markup in a passage stays text.
-  function make(tag, className, ...children) {
-    const node = document.createElement(tag);
-    if (className) node.className = className;
-    for (const child of children.flat(Infinity)) if (child) node.append(child);
-    return node;
-  }
-
   const touches = (spans, start, end) => spans.some(([from, to]) => from < end && start < to);
 
   // A passage and its cited spans. Spans count code points, so the text is split into those.
