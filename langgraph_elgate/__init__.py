@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from ._core.record import Decision, get_decision
     from ._evidence.corpus import Corpus
     from ._kinds.sql import Sql
-    from ._langgraph.chat_model import GatedChatModel
     from ._langgraph.backlog import shadow_queue
+    from ._langgraph.chat_model import GatedChatModel
     from ._langgraph.create import create_elgate
     from ._langgraph.middleware import ELGateMiddleware
     from ._langgraph.tracer import JsonlTracer
