@@ -22,6 +22,7 @@ from ..lookup import is_looked_up
 from ..protocol import Inquiry, Rule
 from .checker import Checker, Ruling, Setting, of_claims, strength_of
 from .finding import Fault
+from .wording import names_in
 
 _PASTED = 20
 """A user who says this many words besides asking has given a document."""
@@ -138,6 +139,16 @@ def _in_another_form(turn: Inquiry, candidate: Candidate) -> Certificate | None:
     return None
 
 
+def _as_a_sentence(turn: Inquiry, candidate: Candidate) -> Certificate | None:
+    """Check "You paid $129" as a claim, where words of the sentence were read as part of its figure or name."""
+    answer, text = candidate.answer or "", visible(candidate.text or "") or ""
+    own_words = any(word.isalpha() and word.islower() for word in answer.split())
+    if not (own_words and text.endswith(".") and (details(answer) or names_in(text))) or _faults(turn, candidate):
+        return None
+    proof = claims_of(turn, candidate.text or "")
+    return proof if proof.claims and proof.support != "unsupported" else None
+
+
 def _contradicted(turn: Inquiry, candidate: Candidate) -> Certificate | None:
     """Return a proof against a short answer if its reply goes against a fact, or reports what was not done."""
     for ruling in _rulings_on_answer(turn, candidate):
@@ -183,7 +194,12 @@ def with_conversation(check: Callable[[Inquiry, list[Page]], list[Certificate]])
             if turn.pages or against[0] or (wider[0].support == "supported" and _shares_the_question(turn, wider[0])):
                 proofs = wider
         return [
-            refuted or (_in_another_form(turn, candidate) if proof.support == "unsupported" else None) or proof
+            refuted
+            or (
+                proof.support == "unsupported"
+                and (_in_another_form(turn, candidate) or _as_a_sentence(turn, candidate))
+            )
+            or proof
             for candidate, refuted, proof in zip(candidates, against, proofs, strict=True)
         ]
 

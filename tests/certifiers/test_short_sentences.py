@@ -1,0 +1,25 @@
+"""In a conversation, the words around a short answer are no part of it."""
+
+import pytest
+from langchain_core.messages import HumanMessage, ToolMessage
+
+from langgraph_elgate import select
+from tests.helpers import calls
+
+ORDER = '{"total": 129.0, "carrier": "Fernway", "eta": "2024-05-04"}'
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong"),
+    [
+        ("What did I pay for order A1042?", "You paid $129.00.", "You paid $139.00."),
+        ("Which carrier has order A1042?", "We used Fernway.", "We used Boxly."),
+        ("Which carrier has order A1042?", "It went with Fernway.", "It went with Boxly."),
+        ("When does order A1042 arrive?", "Expect it on May 4.", "Expect it on May 9."),
+    ],
+)
+def test_only_the_wrong_one_is_unsupported(question, right, wrong):
+    asked = [HumanMessage(question), calls("get", order="A1042"), ToolMessage(ORDER, tool_call_id="call-get")]
+    assert select(asked, [right]).support != "unsupported"
+    assert select(asked, [wrong]).support == "unsupported"
+    assert select(asked, [right, right, wrong]).text == right
