@@ -204,7 +204,10 @@ def test_cancelling_stops_the_models_stream(way):
                 began.set()
 
         began, task = asyncio.Event(), asyncio.ensure_future(read())
+        task.add_done_callback(lambda _: began.set())
         await began.wait()
+        if task.done():
+            task.result()
         task.cancel()
         await asyncio.wait([task])
         count = len(model.spoken)
