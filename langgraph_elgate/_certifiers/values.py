@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any, cast
 
 from .._core.describe import shorten
@@ -16,7 +16,7 @@ from .._core.proof import Passage, Support, Value
 from .._evidence.ledger import Ledger
 from .._evidence.search import Page
 from .._evidence.things import terms_of
-from .._language.cues import IDENTIFIER_KEY, RELATIVE_DAY
+from .._language.cues import IDENTIFIER_KEY, NOON, RELATIVE_DAY
 from .._language.data import Leaf, choices_in
 from .._language.details import Detail, details, number_key
 from .._language.measures import CENTS, UNITS, converted, unit_named
@@ -25,6 +25,7 @@ from .._language.text import words
 from .._models.messages import text_of
 from .._models.types import Json
 from .claims.appeal import asserted
+from .claims.calendar import Calendar
 from .claims.certifier import rulings_on
 from .claims.sources import homes_of
 from .claims.sums import Sums
@@ -39,7 +40,7 @@ class Sources:
     def __init__(self, turn: Inquiry) -> None:
         question = Page(Passage(text=turn.question.text, source="user", speaker="user"), None)
         self._turn, self._ledger = turn, Ledger([*asserted(turn.heard), question])
-        self._sums, self._question = Sums(self._ledger), question
+        self._sums, self._calendar, self._question = Sums(self._ledger), Calendar(self._ledger), question
 
     @classmethod
     def of(cls, turn: Inquiry) -> "Sources":
@@ -97,12 +98,20 @@ class Sources:
             return False
         said = " ".join(page.text for page in self._ledger.pages if page.passage.speaker == "user")
         first = detail.keys[0]
-        wanted = {day for _, day in cast(Any, detail.keys)} if detail.sort == "date" else {int(str(first)[1:3]) % 12}
+        wanted = {day for _, day in cast(Any, detail.keys)} if detail.sort == "date" else set()
         loose = re.sub(r"\S*\d\S*", lambda m: " " if any(d.sort != "number" for d in details(m[0])) else m[0], said)
         for each in reversed([d for d in details(loose) if d.sort == detail.sort]):
             loose = loose[: each.start] + loose[each.end :]
+        numbers = {int(d.value) for d in details(loose) if d.sort == "number" and 0 < d.value < 2400}
+        if detail.sort == "time":
+            # "Half past nine" and "930am" give the hour, and "a quarter to ten" gives the next one.
+            hour, minute = map(int, str(first)[1:].split(":"))
+            wanted = {hour, hour % 12 or 12, *(100 * h + minute for h in (hour, hour % 12))}
+            wanted |= {hour % 12 + 1} if minute >= 30 else set()
+            numbers |= {12} if NOON.search(said) else set()
         return (
             first == "T00:00"
+            or (detail.sort == "time" and not wanted.isdisjoint(numbers))
             or bool(RELATIVE_DAY.search(said))
             or not wanted.isdisjoint(map(int, re.findall(r"(?<!\d)\d\d?(?!\d)", loose)))
         )
@@ -115,7 +124,8 @@ class Sources:
         if detail.sort == "date" and (later := self._later_day(detail)):
             return found.model_copy(update={"support": "supported", "sum": later})
         amounts = [form for form in self._forms(detail, leaf) if form.sort == "number" and not form.is_count]
-        if written := next(filter(None, map(self._sum, amounts)), None):
+        lengths = (self._calendar.length(form, ()) for form in amounts)
+        if written := next(filter(None, chain(map(self._sum, amounts), lengths)), None):
             return found.model_copy(update={"support": "supported", "sum": written})
         if detail.is_count or self._may_be_meant(detail):
             return found

@@ -72,6 +72,9 @@ class Decision(BaseModel):
 
     def __str__(self) -> str:
         lines = [f"Answer: {headline(self)}", self.reason, *candidate_lines(self.candidates, names_of(self))]
+        if self.changed and self.shadow:
+            first = next((sample.text for sample in self.samples if sample.note != "failed"), None)
+            lines.append(f"  the user got the first reply instead: {shorten(first or 'a tool call', 100)}")
         if self.mended_at is not None:
             lines.append(f"  mended after: ...{self.text[max(0, self.mended_at - 60) : self.mended_at]}")
         lines += [f"  sample {i} had no vote: {s.note}" for i, s in enumerate(self.samples) if s.note]

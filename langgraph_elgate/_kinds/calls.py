@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Protocol, runtime_checkable
 
-from .._certifiers.claims.certifier import claims_of, rulings_on
+from .._certifiers.claims.certifier import claims_of, is_doubtful, rulings_on
 from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Inquiry, Rule
 from .._certifiers.values import Sources, against_schema, with_votes
@@ -13,7 +13,8 @@ from .._core.proof import Candidate, Certificate, Derivation, Support, ToolCalls
 from .._core.standing import consensus_of
 from .._language.data import Leaf, leaves, meaning
 from .._language.reply import visible
-from .._language.reports import only_looks
+from .._language.reports import only_looks, reports
+from .._language.text import sentences
 from .._language.votes import Answer, Group, group_answers
 from .._models.calls import Reply
 from .._models.messages import TOOL_CALL
@@ -54,6 +55,15 @@ def _meaning(turn: Inquiry, call: Json) -> Hashable:
 
 def _reports_falsely(turn: Inquiry, text: str | None) -> bool:
     return any(fault.is_action for ruling in rulings_on(turn, text or "") for fault in ruling.faults)
+
+
+def _is_harmless(turn: Inquiry, text: str) -> bool:
+    """Say whether a reply says something, but reports nothing as done and gives no detail that lacks a source."""
+    return (
+        bool(text.strip())
+        and not any(ruling.faults or is_doubtful(ruling) for ruling in rulings_on(turn, text))
+        and not any(report.form in ("by agent", "perfect") for line in sentences(text) for report in reports(line))
+    )
 
 
 def _arguments(turn: Inquiry, calls: ToolCalls) -> list[Leaf]:
@@ -106,7 +116,7 @@ def _is_unread(turn: Inquiry, call: Json) -> bool:
 def _proof(turn: Inquiry, candidate: Candidate, sampled: Sequence[list[Leaf]]) -> Certificate:
     if not candidate.tool_calls:
         proof = claims_of(turn, candidate.text or "")
-        if proof.support == "unchecked" and not candidate.consensus and (candidate.text or "").strip():
+        if proof.support == "unchecked" and not candidate.consensus and _is_harmless(turn, candidate.text or ""):
             return proof.model_copy(
                 update={"support": "supported", "note": "It runs nothing, and nothing that it says is disputed."}
             )

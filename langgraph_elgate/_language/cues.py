@@ -50,6 +50,7 @@ SEARCH_KEY = re.compile(r"query|keyword|search|command|^q$", re.IGNORECASE)
 JUDGEMENT_KEY = re.compile(
     r"(?:category|type|kind|label|sentiment|status|priority|intent|class|level|severity|score|confidence|rating)$", re.I
 )
+NOON = re.compile(r"\b(?:noon|midday)\b", re.IGNORECASE)
 RELATIVE_DAY = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|next|last|this|ago|weekend|\w+day|in (?:\w+ ){1,2}(?:day|week|month)s?"
     r"|(?:day|night|week|month)s? (?:after|before|later|earlier|sooner)|following (?:day|night|week|month))\b",

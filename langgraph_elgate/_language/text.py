@@ -149,7 +149,8 @@ _NOT_ENGLISH = frozenset(
     una que
     por para su il di che è não seu um het een van niet je uw och att är og er jest nie się bir ve""".split()
 )
-_LOWER_WORD = re.compile(r"(?<![\w@./-])[^\W\dA-Z_]{2,}(?![\w@/])")
+# The end of "I've" is not Turkish "ve".
+_LOWER_WORD = re.compile(r"(?<![\w@./-])(?!(?<=\w['’])ve\b)[^\W\dA-Z_]{2,}(?![\w@/])")
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u036f\u1e00-\u2bff\ufe00-\ufe0f\U0001f000-\U0001faff]")
 
 

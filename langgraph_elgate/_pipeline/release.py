@@ -2,13 +2,11 @@
 
 import re
 
-from .._certifiers.claims.certifier import rulings_on
-from .._certifiers.claims.checker import Ruling
+from .._certifiers.claims.certifier import is_doubtful, rulings_on
 from .._certifiers.combined import Default
 from .._kinds import recognise
 from .._kinds.prose import PROSE
 from .._language.claims import statements
-from .._language.details import details
 from .._language.reply import visible
 from .._language.text import sentence_spans, sentences, terms
 from .._models.calls import text_reply
@@ -16,6 +14,7 @@ from .._models.types import Message
 from .turn import Turn
 
 _ITEM = re.compile(r"[-*+•|]|\d+[.)] ")
+_MARKER = re.compile(r" *(?:[-*+•]|(?P<number>\d{1,3})(?P<sign>[.)])) ")
 _DATA = re.compile(r"\s*(?:[{\[<]|```)")
 
 
@@ -38,14 +37,8 @@ def breaks(text: str, after: int = 0) -> list[int]:
     return [start for start, line in lines if not line.startswith("|")]
 
 
-def _is_doubtful(ruling: Ruling) -> bool:
-    """Say whether a claim is unsupported, or would be if the rest of the reply proved to be about the evidence."""
-    given = [detail for detail in details(ruling.statement.checked) if not detail.is_count]
-    return ruling.claim.support == "unsupported" or (not ruling.closed and len(given) > len(ruling.claim.sources))
-
-
 def first_doubt(turn: Turn, text: str) -> int | None:
-    return next((ruling.statement.start for ruling in rulings_on(turn, text) if _is_doubtful(ruling)), None)
+    return next((ruling.statement.start for ruling in rulings_on(turn, text) if is_doubtful(ruling)), None)
 
 
 def releasable(turn: Turn, text: str, ends: list[int]) -> int:
@@ -86,10 +79,18 @@ def joined(released: str, text: str) -> str:
     if text.startswith(released):
         return text
     rest = _unsaid(released, visible(text) or "")
+    read = released.rstrip()
     if not rest:
-        return released.rstrip()
-    return (
-        f"{released.rstrip()}\n{rest}"
-        if _ITEM.match(rest) and "\n" not in released[len(released.rstrip()) :]
-        else released + rest
-    )
+        return read
+    if _ITEM.match(rest):
+        return released + rest if "\n" in released[len(read) :] else f"{read}\n{rest}"
+    return released + _next_marker(released, rest) + rest
+
+
+def _next_marker(released: str, rest: str) -> str:
+    """Give the bullet or the number that a continuation left off, where it stands between two items of a list."""
+    *_, line, gap = ["", *released.split("\n")]
+    marker = _MARKER.match(line)
+    if gap.strip() or not marker or not _MARKER.match(rest.partition("\n")[2]):
+        return ""
+    return f"{int(marker['number']) + 1}{marker['sign']} " if marker["number"] else marker[0].lstrip()

@@ -1,5 +1,7 @@
 """Gathers the evidence for a turn."""
 
+import warnings
+from difflib import get_close_matches
 from typing import cast
 
 from .._core.jobs import Job, Stage, function_job
@@ -46,8 +48,18 @@ def _gather(turn: Turn) -> Stage[None]:
     turn.heard = ranked + pages_of(turn.record.passages)[len(ranked) :] if rest else ranked
 
 
+def _warn_of_misspelt_actions(turn: Turn) -> None:
+    """Warn where `actions` nearly names a tool. A name that is simply absent may be on offer in another turn."""
+    named = () if isinstance(turn.settings.actions, bool) else turn.settings.actions
+    offered = {tool["name"] for tool in turn.tools}
+    for name in set(named) - offered:
+        for meant in get_close_matches(name, offered - set(named), n=1, cutoff=0.85):
+            warnings.warn(f"actions names {name!r}, which is no tool, so {meant!r} runs unchecked.", stacklevel=2)
+
+
 def retrieve(turn: Turn) -> Stage[None]:
     """Gather the evidence. Passages in hand are ranked by BM25, and a retriever's follow in its own order."""
+    _warn_of_misspelt_actions(turn)
     if turn.record.passages:
         # A logged turn comes with its evidence, in the order that it had.
         turn.heard = pages_of(turn.record.passages)

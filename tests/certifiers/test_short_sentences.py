@@ -3,8 +3,8 @@
 import pytest
 from langchain_core.messages import HumanMessage, ToolMessage
 
-from langgraph_elgate import select
-from tests.helpers import calls
+from langgraph_elgate import get_decision, select
+from tests.helpers import calls, gated, scripted
 
 ORDER = '{"total": 129.0, "carrier": "Fernway", "eta": "2024-05-04"}'
 
@@ -23,3 +23,34 @@ def test_only_the_wrong_one_is_unsupported(question, right, wrong):
     assert select(asked, [right]).support != "unsupported"
     assert select(asked, [wrong]).support == "unsupported"
     assert select(asked, [right, right, wrong]).text == right
+
+
+@pytest.mark.parametrize("reply", ["I've booked it.", "I've cancelled it.", "I've dispatched an engineer."])
+def test_a_short_report_of_an_action_needs_its_call(reply):
+    asked = [("system", "You dispatch lift engineers."), ("user", "Book a visit.")]
+    assert select(asked, [reply]).support == "unsupported"
+
+
+@pytest.mark.parametrize(("due", "is_flagged"), [("14 March 2027", False), ("14 April 2027", True)])
+def test_a_date_may_be_some_months_after_a_sourced_one(due, is_flagged):
+    asked = [
+        ("system", "Lifts are examined every six months."),
+        HumanMessage("Tell me about the examinations of LF-2207."),
+        calls("get", lift="LF-2207"),
+        ToolMessage('{"last_exam": "2026-09-14"}', tool_call_id="call-get"),
+    ]
+    reply = f"It was last examined on 14 September 2026, so the next one is due by {due}."
+    assert (select(asked, [reply]).support == "unsupported") == is_flagged
+
+
+@pytest.mark.parametrize(("minutes", "support"), [(90, "supported"), (75, "unsupported")])
+def test_a_field_may_be_the_time_between_two_others(minutes, support):
+    record = f'{{"lift_id": "LF-2207", "minutes": {minutes}}}'
+    assert select("Extract the visit.", [record], evidence=["LF-2207 visit, 09:30 to 11:00."]).support == support
+
+
+def test_a_decision_in_shadow_says_what_the_user_got():
+    asked = [HumanMessage("Tell me about A1042."), calls("get"), ToolMessage(ORDER, tool_call_id="call-get")]
+    model = scripted("The carrier is Fernway. The total is $139.", "The carrier is Fernway. The total is $129.")
+    decision = get_decision(gated("middleware", model, shadow=True).invoke({"messages": asked}))
+    assert "the user got the first reply instead: The carrier is Fernway. The total is $139." in str(decision)

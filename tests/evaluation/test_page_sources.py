@@ -167,7 +167,7 @@ def test_each_field_of_a_record_has_its_source(proof):
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("swapped", '$6 belongs to something else. For this, passage 2 has "A tram ticket costs $4.".'),
+        ("swapped", '$6 belongs to something else. For this, passage 2 has "A tram ticket costs $4".'),
         ("unit", "It says 6, but the evidence has that figure only for something else."),
         ("scattered", "Its words are scattered over more than 3 passages, and none of them says this."),
     ],

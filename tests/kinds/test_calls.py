@@ -184,3 +184,24 @@ def test_a_day_named_from_another_needs_no_source():
 def test_a_figure_in_a_note_needs_a_source_only_if_the_tool_acts(name, support):
     note = "If the customer also takes the larger plan next year, then the whole bill could come to $917.35."
     assert select(ASKED, [calls(name, text=note)], tools=[{"name": name}]).support == support
+
+
+BOOK = [{"name": "book_visit"}]
+
+
+@pytest.mark.parametrize("said", ["half past nine", "half nine", "930am"])
+def test_a_time_in_words_is_not_from_nowhere(said):
+    asked = f"Book a visit at {said}."
+    assert select(asked, [calls("book_visit", time="09:30")], tools=BOOK).support != "unsupported"
+    assert select(asked, [calls("book_visit", time="14:15")], tools=BOOK).support == "unsupported"
+
+
+@pytest.mark.parametrize("reply", ["I've booked it. Your job number is J-88104.", "Your job number is J-88104."])
+def test_a_made_up_confirmation_never_displaces_a_call(reply):
+    call = calls("book_visit", lift="LF-9999")
+    assert select("Book a visit for LF-2207.", [call, call, reply], tools=BOOK).tool_calls
+
+
+def test_a_misspelt_action_draws_a_warning(tools):
+    with pytest.warns(UserWarning, match="'get_invoce', which is no tool, so 'get_invoice' runs unchecked"):
+        agent(scripted("It is open."), tools, actions=["get_invoce"]).invoke(ASK, THREAD)

@@ -227,3 +227,11 @@ def test_a_call_that_cannot_be_read_reaches_the_stream():
     broken = AIMessage("", invalid_tool_calls=[{"name": "track", "args": "order!", "id": "c1", "error": None}])
     chunks, _ = heard(gated("graph", speaking(broken)))
     assert [call["args"] for chunk in chunks for call in chunk.invalid_tool_calls] == ["order!"]
+
+
+@pytest.mark.parametrize("marks", [("1.", "2.", "3."), ("-", "-", "-")])
+def test_a_mended_item_keeps_its_marker(marks):
+    text = "Here is order A1042:\n{} The carrier is Fernway.\n{} The total is $84.50.\n{} The refund is $12.25."
+    right = text.format(*marks)
+    rest = right[right.index("The total") :]
+    assert run("agent", speaking(right.replace("84.50", "97.10"), rest))[1].text == right

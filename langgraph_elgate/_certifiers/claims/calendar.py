@@ -88,6 +88,17 @@ class Calendar:
                 first = day - timedelta(span)
                 if any(self._ledger.find((first.month, first.day))):
                     return f"{first:%m-%d} + {span:g} days"
+        return self._months_on(detail, finding)
+
+    def _months_on(self, detail: Detail, finding: Finding) -> str | None:
+        """Find the sourced date in the claim from which this one is a number of months that the evidence gives."""
+        starts = [day for other in finding.homes if other.sort == "date" and other.value for day in _days(other)]
+        given = (d for page in self._ledger.pages for each in page.sheet.details.values() for d in each)
+        spans = {converted(d.value, d.unit, UNITS["month"]) for d in given if d.unit} if starts and detail.value else ()
+        for first, day in product(starts, _days(detail)):
+            months = 12 * (day.year - first.year) + day.month - first.month
+            if day.day == first.day and months > 0 and any(span and abs(span - months) < 1e-6 for span in spans):
+                return f"{first} + {months} months"
         return None
 
 

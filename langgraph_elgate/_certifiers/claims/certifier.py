@@ -59,6 +59,12 @@ def rulings_on(turn: Inquiry, reply: str) -> list[Ruling]:
     return cast(list[Ruling], turn.memo[key])
 
 
+def is_doubtful(ruling: Ruling) -> bool:
+    """Say whether a claim is unsupported, or would be if the reply were known to be about the evidence."""
+    given = [detail for detail in details(ruling.statement.checked) if not detail.is_count]
+    return ruling.claim.support == "unsupported" or (not ruling.closed and len(given) > len(ruling.claim.sources))
+
+
 def claims_of(turn: Inquiry, reply: str) -> Certificate:
     """Give a reply's proof, claim by claim."""
     if not can_check_claims(turn):
