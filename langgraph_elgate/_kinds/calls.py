@@ -61,7 +61,7 @@ def _is_harmless(turn: Inquiry, text: str) -> bool:
     """Say whether a reply says something, but reports nothing as done and gives no detail that lacks a source."""
     return (
         bool(text.strip())
-        and not any(ruling.faults or is_doubtful(ruling) for ruling in rulings_on(turn, text))
+        and not any(map(is_doubtful, rulings_on(turn, text)))
         and not any(report.form in ("by agent", "perfect") for line in sentences(text) for report in reports(line))
     )
 

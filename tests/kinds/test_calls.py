@@ -205,3 +205,8 @@ def test_a_made_up_confirmation_never_displaces_a_call(reply):
 def test_a_misspelt_action_draws_a_warning(tools):
     with pytest.warns(UserWarning, match="'get_invoce', which is no tool, so 'get_invoice' runs unchecked"):
         agent(scripted("It is open."), tools, actions=["get_invoce"]).invoke(ASK, THREAD)
+
+
+def test_a_question_for_the_user_may_displace_a_call_from_nowhere():
+    call, asking = calls("book_visit", lift="LF-9999"), "Which lift is it? Its number has 4 digits."
+    assert select("Book a visit.", [call, call, asking], tools=BOOK).text == asking
