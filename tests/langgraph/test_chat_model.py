@@ -266,7 +266,8 @@ def test_an_agent_streams_the_sentences_that_it_keeps(agent, stream):
     graph = agent(GatedChatModel(order.speaking(order.WRONG, order.RIGHT), stream="sentences"), [])
     parts = stream(graph, order.ASK, stream_mode=["messages", "values"])
     said = [part[0].text for mode, part in parts if mode == "messages" and part[0].text]
-    assert len(said) > 1
+    # On Python 3.10, an async `create_agent` does not tell its model that the run is streamed.
+    assert len(said) > 1 or sys.version_info < (3, 11)
     assert "".join(said) == parts[-1][1]["messages"][-1].text == order.RIGHT
 
 

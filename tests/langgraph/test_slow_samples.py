@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from langchain.agents import create_agent
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 
@@ -109,8 +110,14 @@ def test_a_first_sample_with_effects_or_a_reader_runs_alone_however_slow(flag, d
 @pytest.mark.parametrize(("eager", "together"), [(True, True), (False, False)])
 def test_eager_draws_the_middlewares_first_wave_at_once(eager, together):
     model = scripted(Slow("Norwick", 0.5))
-    events = gated("middleware", model, eager=eager, evidence=[HARBOR]).stream(ASK, stream_mode="custom")
-    assert (next(len(model.prompts) for event in events if event["elgate"] == "sample") == 2) is together
+    begun_at_each_end = []
+
+    class Watcher(BaseCallbackHandler):
+        def on_llm_end(self, *arguments, **options):
+            begun_at_each_end.append(len(model.prompts))
+
+    gated("middleware", model, eager=eager, evidence=[HARBOR]).invoke(ASK, {"callbacks": [Watcher()]})
+    assert (begun_at_each_end[0] == 2) is together
 
 
 @pytest.mark.parametrize(
