@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Support = Literal["supported", "unsupported", "unchecked"]
 Speaker = Literal["document", "system", "user", "tool", "error", "call"]
@@ -58,11 +58,11 @@ class Claim(Citation):
     reply_start: int
     reply_end: int
     supported: bool
-    missing: list[str] = []
+    missing: list[str] = Field(default_factory=list)
     checked: bool = True
     reason: str | None = None
     """Why it is unsupported or was not checked."""
-    sources: list[Operand] = []
+    sources: list[Operand] = Field(default_factory=list)
     """Where each of its details comes from, or what contradicts one."""
 
     @property
@@ -100,10 +100,10 @@ class Certificate(Citation):
     method: str = "custom"
     note: str | None = None
     derivation: str | None = None
-    operands: list[Operand] = []
-    claims: list[Claim] = []
-    steps: list[Step] = []
-    fields: list[Value] = []
+    operands: list[Operand] = Field(default_factory=list)
+    claims: list[Claim] = Field(default_factory=list)
+    steps: list[Step] = Field(default_factory=list)
+    fields: list[Value] = Field(default_factory=list)
     strength: float | None = None
 
 
@@ -115,7 +115,7 @@ class Sample(BaseModel):
     """One reply. `note` says why it had no vote."""
 
     text: str | None = None
-    tool_calls: ToolCalls = []
+    tool_calls: ToolCalls = Field(default_factory=list)
     answer: str | None = None
     note: str | None = None
 
@@ -124,7 +124,7 @@ class Derivation(BaseModel):
     """What a repair call wrote. `note` says why it did not count."""
 
     text: str | None = None
-    tool_calls: ToolCalls = []
+    tool_calls: ToolCalls = Field(default_factory=list)
     answer: str | None = None
     note: str | None = None
 
@@ -135,10 +135,10 @@ class Candidate(BaseModel):
     answer: str | None = None
     unit: str | None = None
     text: str | None = None
-    tool_calls: ToolCalls = []
+    tool_calls: ToolCalls = Field(default_factory=list)
     votes: int = 0
-    samples: list[int] = []
-    derivations: list[int] = []
+    samples: list[int] = Field(default_factory=list)
+    derivations: list[int] = Field(default_factory=list)
     consensus: bool = False
     score: float | None = None
     proof: Certificate | None = None

@@ -28,7 +28,7 @@ class Decision(BaseModel):
     answer: str | None = None
     unit: str | None = None
     text: str = ""
-    tool_calls: ToolCalls = []
+    tool_calls: ToolCalls = Field(default_factory=list)
     winner: int | None = None
     changed: bool = False
     """Whether `text` is something other than the first reply."""
@@ -45,12 +45,12 @@ class Decision(BaseModel):
     proof: Certificate | None = None
     kind: str | None = None
     policy: PolicyName = "default"
-    samples: list[Sample] = []
-    candidates: list[Candidate] = []
-    derivations: list[Derivation] = []
-    passages: list[Passage] = []
-    conversation: list[dict[str, Any]] = []
-    tools: list[dict[str, Any]] = []
+    samples: list[Sample] = Field(default_factory=list)
+    candidates: list[Candidate] = Field(default_factory=list)
+    derivations: list[Derivation] = Field(default_factory=list)
+    passages: list[Passage] = Field(default_factory=list)
+    conversation: list[dict[str, Any]] = Field(default_factory=list)
+    tools: list[dict[str, Any]] = Field(default_factory=list)
     """The schemas of the tools on offer, where calls were decided."""
     judge: str | None = None
     verdict: str | None = None
@@ -60,8 +60,8 @@ class Decision(BaseModel):
     limit: Limit | None = None
     calls: dict[str, int] = Field(default_factory=lambda: {"sample": 0, "judge": 0, "repair": 0})
     tokens: dict[str, int] = Field(default_factory=lambda: {"input": 0, "output": 0, "total": 0})
-    seconds: dict[str, float] = {}
-    errors: list[Failure] = []
+    seconds: dict[str, float] = Field(default_factory=dict)
+    errors: list[Failure] = Field(default_factory=list)
 
     @field_validator("format")
     @classmethod

@@ -12,6 +12,8 @@ from .._language.text import NAME, STOPWORDS
 from .search import Page, joined
 
 _PARAGRAPH = re.compile(r"(?:[^\n]+\n?)+")
+_FEW_NAMES = 30
+"""Up to this many, searching for each name is faster than the index."""
 
 
 def subject(title: str) -> str:
@@ -48,17 +50,25 @@ class _Subjects:
 
     def __init__(self, parts: Iterable[Part]) -> None:
         self.names = {name for part in parts for name in part.subjects}
-        self.lengths: dict[str, set[int]] = {}
+
+    @cached_property
+    def lengths(self) -> dict[str, set[int]]:
+        """The number of words in each name, by its first word."""
+        found: dict[str, set[int]] = {}
         for name in self.names:
             words = name[1:-1].split(" ")
-            self.lengths.setdefault(words[0], set()).add(len(words))
+            found.setdefault(words[0], set()).add(len(words))
+        return found
 
     def mentioned_in(self, part: Part) -> set[str]:
+        if len(self.names) <= _FEW_NAMES:
+            return {name for name in self.names if name in part.said}
         words = part.said[1:-1].split(" ")
         return self.names.intersection(
             f" {' '.join(words[at : at + length])} "
             for at, word in enumerate(words)
-            for length in self.lengths.get(word, ())
+            if word in self.lengths
+            for length in self.lengths[word]
         )
 
 

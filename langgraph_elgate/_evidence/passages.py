@@ -39,7 +39,7 @@ def as_passage(item: object, source: str) -> Passage:
     key = next((key for key in _TEXT_KEYS if isinstance(item.get(key), str)), None)
     if key is None:
         return Passage(text=_as_json(item), source=source)
-    about = {**item["metadata"], **item} if isinstance(item.get("metadata"), Mapping) else item
+    about = {**item["metadata"], **item} if "metadata" in item and isinstance(item["metadata"], Mapping) else item
     offset = about.get("start_index", about.get("offset"))
     title = str(about.get("title") or "")
     return Passage(

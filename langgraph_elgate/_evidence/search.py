@@ -78,7 +78,7 @@ class Page:
         key = span_key(answer)
         if iso := as_moment(answer):
             yield from find_moment(iso, self.text)
-        if not all(word in self.folded for word in key):
+        if not all(map(self.folded.__contains__, key)):
             return
         # Most answers stand in the text just as they are written, and then only the words around them need reading.
         near = self.text.find(answer)
@@ -88,6 +88,8 @@ class Page:
             for at in occurrences(key, words(piece)):
                 spans = word_spans(piece)
                 yield start + spans[at][0], start + spans[at + len(key) - 1][1]
+                if any(self.folded.count(word) == 1 for word in key):
+                    return
         for at in occurrences(key, self.words):
             yield self.spans[at][0], self.spans[at + len(key) - 1][1]
 
@@ -143,7 +145,8 @@ def rank(question: str, passages: Sequence[Passage]) -> list[Page]:
             for page in pages
         ]
         # Only the question's words can score, so only they are indexed. Unlike Okapi's, this IDF is never negative.
-        index = BM25Plus([list(filter(set(query).__contains__, text)) for text in texts], delta=0)
+        is_asked = set(query).__contains__
+        index = BM25Plus([list(filter(is_asked, text)) for text in texts], delta=0)
         index.doc_len = [len(text) for text in texts]
         index.avgdl = sum(index.doc_len) / len(texts) or 1
         scores = index.get_scores(list(index.idf)).tolist()

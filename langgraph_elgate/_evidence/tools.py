@@ -166,6 +166,8 @@ def tool_passages(
 
     `asked` is what the user said. Errors, calls, and results before the last `recent` messages are background.
     """
+    if not messages:
+        return []
     fresh = set(map(id, messages[-recent:] if recent else messages))
     passages: list[Passage] = []
     known, learnt = _distinct_terms(asked), 0

@@ -16,9 +16,10 @@ from .kind import Kind
 
 def unwrapped(turn: Inquiry, reply: Reply | None) -> Unwrapped | str:
     """Unwrap a reply, once in a turn. The user's extractor reads samples, and not repairs."""
-    text, is_sample = reply["text"] if reply else None, any(reply is sample for sample in turn.replies)
-    if (key := ("unwrapped", text, is_sample)) not in turn.memo:
-        turn.memo[key] = unwrap(text, turn.question, turn.extractor if is_sample else None)
+    text = reply["text"] if reply else None
+    extracts = bool(turn.extractor) and any(reply is sample for sample in turn.replies)
+    if (key := ("unwrapped", text, extracts)) not in turn.memo:
+        turn.memo[key] = unwrap(text, turn.question, turn.extractor if extracts else None)
     return cast(Unwrapped | str, turn.memo[key])
 
 

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from .outline import Line, outline
@@ -165,6 +166,7 @@ def _of_text(reply: str, shown: str) -> Iterator[Statement]:
             opening = opened = None
 
 
+@lru_cache(maxsize=32)
 def statements(reply: str, *, everything: bool = False) -> list[Statement]:
     """List a reply's claims. A JSON reply's are its values. With `everything`, each sentence is listed."""
     shown = visible(reply) or ""

@@ -33,7 +33,7 @@ _FIGURE = re.compile(
     re.VERBOSE,
 )
 _SPELLED = re.compile(
-    rf"\b(?P<minus>(?:minus|negative) )?"
+    rf"\b(?=[aefmnostz])(?P<minus>(?:minus|negative) )?"
     rf"(?P<names>(?:{_NAME}|a(?= (?:{_BIG})))(?:(?:[- ]|(?<=[dn]) and )(?:{_NAME}|{_BIG})){{0,12}})\b"
     r"(?P<percent> per ?cent)?",
     re.IGNORECASE,

@@ -25,6 +25,8 @@ _LABEL = re.compile(r"\banswer(?:\*\*)?(?: ?[:=]| is\b:?| would be\b)[\s*:]*|答
 _MARKED_AGAIN = re.compile(r"(?i:answer)(?:\*\*)?(?: ?:|>| is[\s*:]+(?![a-z]{2}|a ))|(?i:final answer is)|\n####")
 _DANGLING = re.compile(r"(?:[,=×(]|\s[-+*/]|\s(?:the|an?|of|to|is|are|and|so|we|by|with|that))\Z")
 _REFUSAL = re.compile(
+    # Trying the branches only where a word starts is several times faster.
+    r"(?:^|\b(?=[a-z]))(?:"
     r"\b(?:i|we) (?:really |still )?(?:do not|don't|dont) (?:know|have (?:enough|any|that|the|access|info))"
     # "We cannot waive fees" is an answer. Only an inability to answer, or to help at all, is a refusal.
     r"|\b(?:i|we)(?: am|'m| are|'re| was)? (?:not sure|(?:cannot|can't|can not|could not|couldn't|unable|not able)"
@@ -41,7 +43,7 @@ _REFUSAL = re.compile(
     r"|no (?:idea|answer))(?:\W*$|\W* (?:because|in the|from the|as|since)\b| ?\.? ?\()"
     r"|^\W*(?:(?:sorry|honestly|um+|hm+)\W+)?(?:i )?(?:idk|dunno|(?:have )?no (?:clue|idea)|do(?:n'?t| not) know)"
     r"(?:\W*$|[,.!]| (?:who|what|which|when|where|why|how|tbh|sorry)\b)"
-    r"|不知道|无法回答|无法确定"
+    r")|不知道|无法回答|无法确定"
 )
 
 

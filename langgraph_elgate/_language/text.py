@@ -19,12 +19,15 @@ _BROKEN = re.compile(f"-{_NEXT_LINE}")
 _SOFTLY_BROKEN = re.compile(rf"[\u00ad\u2010]{_NEXT_LINE}|[\u00ad\u200b\u2060](?<=[^\W\d_].)(?=[^\W\d_])")
 _RAISED = "¹²³⁰⁴-⁹ᵃᵇᶜᵈ"
 _LETTERS = rf"[^\W_{_UNSPACED}{_RAISED}]+|[{_MARKS}]+|(?<![^\W\d]{{3}})(?<![.,{_RAISED}])[{_RAISED}]+"
+# This branch changes no match. It finds most words several times faster than the others do.
+_PLAIN_WORD = r"[a-zA-Z]+(?=[ ,.])"
 _WORD = re.compile(
-    rf"[{_UNSPACED}]|{_DIGITS}|(?:{_LETTERS})+(?:(?:{_BROKEN.pattern}|{_SOFTLY_BROKEN.pattern})(?:{_LETTERS})+)*{_SIGNS}|&"
+    rf"{_PLAIN_WORD}|[{_UNSPACED}]|{_DIGITS}"
+    rf"|(?:{_LETTERS})+(?:(?:{_BROKEN.pattern}|{_SOFTLY_BROKEN.pattern})(?:{_LETTERS})+)*{_SIGNS}|&"
 )
 _OPERATOR = re.compile(r"[<>!=]=+|<>|[<>=≤≥≠+*/%|]|!(?=[\w(])|-(?:(?<=[<>=]-)|(?<=[<>=] -))")
 _SAME_OPERATOR = {"<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
-_ASCII_WORD = re.compile(rf"{_DIGITS}|[a-z0-9]+{_SIGNS}|&")
+_ASCII_WORD = re.compile(rf"{_PLAIN_WORD}|{_DIGITS}|[a-z0-9]+{_SIGNS}|&")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,32}")
 _DROPPED = dict.fromkeys(range(0x300, 0x370)) | str.maketrans("øłđı", "oldi")
 
@@ -40,7 +43,7 @@ STOPWORDS = frozenset(
 
 NAME = re.compile(r"[A-ZÀ-Þ][\w'’-]*(?: [A-ZÀ-Þ\d][\w'’-]*)*")
 _BREAK = re.compile(
-    rf"(?<![.!?])[.!?]+[\"”’')*{_RAISED}]*[ \t]+(?=[^\sa-z])|[。！？]"
+    rf"[.!?](?<![.!?].)[.!?]*[\"”’')*{_RAISED}]*[ \t]+(?=[^\sa-z])|[。！？]"
     r"|\n(?!(?:(?<=\w[-\u00ad\u2010]\n)|(?<=\w[-\u00ad\u2010][ \r]\n))[ \t]*[a-zß-ÿ])"
 )
 _ABBREVIATION = re.compile(
@@ -80,7 +83,7 @@ def words(text: str) -> list[str]:
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _WORD.finditer(text)]
+    return list(map(re.Match.span, _WORD.finditer(text)))
 
 
 def operators(text: str) -> list[str]:

@@ -179,7 +179,11 @@ class Turn:
 
     def add(self, reply: Reply | None) -> None:
         """Take in a sample, or `None` for one that failed."""
-        if reply and any(is_cached_copy(reply, earlier) for earlier in filter(None, self.replies)):
+        if (
+            reply
+            and reply["messages"]
+            and any(is_cached_copy(reply, earlier) for earlier in filter(None, self.replies))
+        ):
             reply["note"] = "a cached copy"
         self.replies.append(reply)
         sample = (
@@ -188,7 +192,8 @@ class Turn:
             else Sample(note="failed")
         )
         self.record.samples.append(sample)
-        if found := [p for p in as_passages(reply and reply.get("found"), "search") if p not in self.record.passages]:
+        searched = as_passages(reply["found"], "search") if reply and reply.get("found") else ()
+        if found := [passage for passage in searched if passage not in self.record.passages]:
             self.record.passages = [*self.record.passages, *found]
             self.heard, self.memo = pages_of(self.record.passages), {}
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import compress
 
 from ..._core.describe import shorten
 from ..._evidence.ledger import Place
@@ -95,9 +96,10 @@ def _reversed(body: str, wanted: frozenset[str], fact: Fact) -> bool:
 def _denied_by(body: str, near: Sequence[Place]) -> Place | None:
     """Find a sentence that denies most of what the claim affirms, or the reverse, where none takes the claim's side."""
     said, denies = set(terms(NEGATION.sub(" ", body))) - {"yes"}, bool(NEGATION.search(body))
-    allies = [place.fact.terms for place in near if bool(NEGATION.search(place.fact.text)) == denies]
-    for place in near:
-        if not place.fact.switch and bool(NEGATION.search(place.fact.text)) != denies:
+    agrees = [bool(NEGATION.search(place.fact.text)) == denies for place in near]
+    allies = [place.fact.terms for place in compress(near, agrees)]
+    for place, is_ally in zip(near, agrees, strict=True):
+        if not place.fact.switch and not is_ally:
             known = set(terms(NEGATION.sub(" ", place.fact.text)))
             denied, affirmed = (said, known) if denies else (known, said)
             if (
