@@ -67,12 +67,21 @@ def selection(folder):
         index = BM25Okapi([f"{d['title']} {d['text']}".lower().split() for d in row["documents"]])
         return index.get_scores(row["question"].lower().split())
 
-    works = {
-        "bm25": lambda: [rank(row) for row in rows],
-        "own": lambda: [select(row["question"], row["candidates"], evidence=row["documents"]).answer for row in rows],
-        "corpus": lambda: [select(row["question"], row["candidates"], evidence=corpus).answer for row in rows],
+    ways = {
+        "bm25": rank,
+        "own": lambda row: select(row["question"], row["candidates"], evidence=row["documents"]).answer,
+        "corpus": lambda row: select(row["question"], row["candidates"], evidence=corpus).answer,
     }
-    times = side_by_side(works, 5)
+    # A shared machine's speed drifts within seconds, so the ways take turns every few rows. Each is at another
+    # place in the pool, so that none finds its rows in a cache.
+    blocks = [rows[at : at + 20] for at in range(0, len(rows), 20)]
+    works = {
+        (name, at): lambda way=way, block=blocks[at - place * len(blocks) // len(ways)]: list(map(way, block))
+        for at in range(len(blocks))
+        for place, (name, way) in enumerate(ways.items())
+    }
+    each = side_by_side(works, 5)
+    times = {name: sum(each[name, at] for at in range(len(blocks))) for name in ways}
     yield f"`select` / `rank-bm25` alone ({times['bm25'] / len(rows) * 1000:.2f} ms)", times["own"] / times["bm25"], 3
     yield "`select` over the corpus / with own paragraphs", times["corpus"] / times["own"], 3
 
