@@ -104,6 +104,11 @@ def _blanked(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda match: " " * len(match[0]), text)
 
 
+def is_courtesy(sentence: str) -> bool:
+    """Say whether a sentence opens by greeting, thanking or apologising."""
+    return bool(_COURTESY.match(sentence))
+
+
 def _asserted(sentence: str) -> str:
     """Take out what declines, thanks or offers: "I cannot say, but you get $50" still promises $50."""
     exclaims = sentence.rstrip(" *")[-1:] == "!" and sentence.count(" ") < 3 and not re.search(r"\d|\bis\b", sentence)

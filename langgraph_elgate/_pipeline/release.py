@@ -1,12 +1,13 @@
 """Decides how much of a reply that is still being written may go to the user, and joins a continuation to that."""
 
 import re
+from collections.abc import Sequence
 
 from .._certifiers.claims.certifier import is_doubtful, rulings_on
 from .._certifiers.combined import Default
 from .._kinds import recognise
 from .._kinds.prose import PROSE
-from .._language.claims import statements
+from .._language.claims import is_courtesy, statements
 from .._language.reply import visible
 from .._language.text import sentence_spans, sentences, terms
 from .._models.calls import text_reply
@@ -58,6 +59,16 @@ def asking_for_the_rest(turn: Turn, prompt: list[Message]) -> list[Message]:
     return [*prompt, AIMessage(turn.released.rstrip()), HumanMessage(turn.settings.prompts["continue"])]
 
 
+def _opens_again(sentence: str, said: Sequence[str]) -> bool:
+    """Say whether a sentence is the greeting, apology or heading that the reply opened with, in other words."""
+    if statements(sentence) or statements(said[0]):
+        return False
+    if sentence.startswith("#"):
+        own = set(terms(sentence))
+        return said[0].startswith("#") and 2 * len(own.intersection(terms(said[0]))) > len(own)
+    return is_courtesy(sentence) and is_courtesy(said[0])
+
+
 def _unsaid(released: str, text: str) -> str:
     """Drop the sentences with which a continuation goes over what was released."""
     said, known, start = sentences(released), set(terms(released)), 0
@@ -67,7 +78,10 @@ def _unsaid(released: str, text: str) -> str:
         is_next_item = not start and _ITEM.match(sentence) and sentence not in (said[0], said[-1])
         if is_next_item:
             break
-        if sentence in said or (statements(sentence) and known.issuperset(terms(sentence))):
+        repeats = statements(sentence) and known.issuperset(terms(sentence))
+        # With no claim after it, a courtesy closes the reply.
+        opens = not text[start:begin].strip() and _opens_again(sentence, said) and statements(text[end:])
+        if sentence in said or repeats or opens:
             start = end
         elif statements(sentence):
             break
@@ -82,7 +96,7 @@ def joined(released: str, text: str) -> str:
     read = released.rstrip()
     if not rest:
         return read
-    if _ITEM.match(rest):
+    if _ITEM.match(rest) or rest.startswith("#"):
         return released + rest if "\n" in released[len(read) :] else f"{read}\n{rest}"
     return released + _next_marker(released, rest) + rest
 

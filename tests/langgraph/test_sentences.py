@@ -112,6 +112,18 @@ def test_a_continuation_that_starts_over_is_not_read_twice(again):
     assert run("agent", speaking(WRONG, again))[1].text == RIGHT
 
 
+@pytest.mark.parametrize(
+    ("opens", "again", "kept"),
+    [
+        ("Sorry for the wait. ", "I apologize for the delay. ", " "),
+        ("## Order summary\n", "## Summary of your order\n", " "),
+        ("## Order summary\n", "## Payment\n", "\n## Payment\n"),
+    ],
+)
+def test_a_continuation_does_not_open_the_reply_again_in_other_words(opens, again, kept):
+    assert run("agent", speaking(opens + WRONG, again + REST))[1].text == opens + OPENING + kept + REST
+
+
 def test_only_the_held_part_is_rewritten():
     model = speaking(WRONG, "The total is $97.10.", REST)
     _, final, decision = run("graph", model, n=2)
