@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, field_validator
 
 from .._version import __version__
-from .describe import candidate_lines, label, passage_names, printable, shorten
+from .describe import candidate_lines, label, passage_names, printable, shorten, written_calls
 from .policy import PolicyName
 from .proof import Candidate, Certificate, Derivation, Failure, Passage, Sample, Support, ToolCalls
 
@@ -95,7 +95,8 @@ def names_of(decision: Decision) -> list[str]:
 def headline(decision: Decision) -> str:
     """Give the answer, the outcome and the support in one line."""
     shown = Candidate(answer=decision.answer, unit=decision.unit)
-    answer = shorten(decision.text, 100) if decision.answer is None else label(shown)
+    said = decision.text.strip() or written_calls(decision.tool_calls)
+    answer = shorten(said, 100) if decision.answer is None else label(shown)
     return f"{answer}  [{decision.outcome}, {decision.support}{', in shadow' if decision.shadow else ''}]"
 
 

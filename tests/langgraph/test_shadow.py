@@ -49,6 +49,17 @@ def lookup(line: str) -> str:
     return HARBOR
 
 
+def test_a_printed_tool_step_shows_its_call():
+    def look(city: str) -> str:
+        """Look a city up."""
+        return HARBOR
+
+    seen = []
+    gate = ELGateMiddleware(shadow=True, on_decision=seen.append)
+    create_agent(scripted(calls("look", city="Lyle"), "Norwick"), [look], middleware=[gate]).invoke(ASK)
+    assert str(seen[0]).startswith('Answer: look(city="Lyle")')
+
+
 @ways
 @modes
 def test_the_user_gets_the_first_reply_and_the_gate_decides_with_it(way, mode):
