@@ -67,6 +67,9 @@ def selection(folder):
         index = BM25Okapi([f"{d['title']} {d['text']}".lower().split() for d in row["documents"]])
         return index.get_scores(row["question"].lower().split())
 
+    def run(way, block):
+        return [way(row) for row in block]
+
     ways = {
         "bm25": rank,
         "own": lambda row: select(row["question"], row["candidates"], evidence=row["documents"]).answer,
@@ -76,7 +79,7 @@ def selection(folder):
     # place in the pool, so that none finds its rows in a cache.
     blocks = [rows[at : at + 20] for at in range(0, len(rows), 20)]
     works = {
-        (name, at): lambda way=way, block=blocks[at - place * len(blocks) // len(ways)]: list(map(way, block))
+        (name, at): partial(run, way, blocks[at - place * len(blocks) // len(ways)])
         for at in range(len(blocks))
         for place, (name, way) in enumerate(ways.items())
     }

@@ -25,6 +25,7 @@ from .._language.text import words
 from .._models.messages import text_of
 from .._models.types import Json
 from .claims.appeal import asserted
+from .claims.belonging import is_supposed
 from .claims.calendar import Calendar
 from .claims.certifier import rulings_on
 from .claims.sources import homes_of
@@ -131,6 +132,17 @@ class Sources:
             return found
         return found.model_copy(
             update={"support": "unsupported", "reason": f"Nothing in the conversation gives {detail.text}."}
+        )
+
+    def gives_its_own(self, leaf: Leaf) -> bool:
+        """Say whether the user states a value of this sort beside the field's name, such as "Total: $5"."""
+        name, sorts = terms_of(spaced(leaf.key)), {detail.sort for detail in details(str(leaf.value))}
+        return any(
+            place.page.passage.speaker == "user"
+            and not is_supposed(place)
+            and name <= place.fact.terms
+            and any(detail.sort in sorts and not detail.is_count for detail in place.details)
+            for place in self._ledger.sharing(name)
         )
 
     def quoting(self, text: str) -> Json | None:

@@ -69,8 +69,10 @@ def _proof(turn: Inquiry, candidate: Candidate, sampled: Sequence[list[Leaf]]) -
         by_path[leaf.path].append(leaf)
     is_closed = bool(turn.pages) or any(page.passage.speaker == "tool" for page in turn.heard)
     traced = [_field(turn, leaf, by_path[leaf.path]) for leaf in own]
-    # With nothing fetched, a record is held to the conversation only if it mostly quotes that.
+    # With nothing fetched, a record is held to the conversation only if it mostly quotes that, or misquotes it.
     supports = Counter(value.support for value in traced)
+    lacking = (leaf for leaf, value in zip(own, traced, strict=True) if value.support == "unsupported")
+    is_closed = is_closed or bool(supports["supported"] and any(map(Sources.of(turn).gives_its_own, lacking)))
     if not is_closed and supports["supported"] <= supports["unsupported"]:
         traced, supports = [Value(path=leaf.path, value=leaf.value) for leaf in own], Counter()
     proof = Certificate(method="fields", fields=with_votes(traced, own, sampled))

@@ -61,6 +61,8 @@ RELATIVE_DAY = re.compile(
 MONEY_KEY = re.compile(r"\b(?:amount|price|cost|fee|balance|(?:sub)?total)$", re.IGNORECASE)
 REFUSED = ("declined", "denied", "rejected", "failure", "forbidden", "unauthorized", "timeout")
 QUANTITY_KEY = re.compile(r"\b(?:qty|quantity|count|units|nights|hours)\b", re.IGNORECASE)
+COUNT_KEY = re.compile(r"[a-z]{2}[^\W\dsui]s$", re.IGNORECASE)
+"""A plural, such as "seats"."""
 NAME_KEY = re.compile(r"\b(?:name|title|label)\b", re.IGNORECASE)
 PLACE_KEY = re.compile(r"\b(?:country|state|province|region)\b", re.IGNORECASE)
 PRICE_KEY = re.compile(r"(?:\w+ )?(?:price|cost|fee)", re.IGNORECASE)
@@ -110,6 +112,8 @@ MODAL = re.compile(r"\b(?:must|would|could|should|unable|if|unless|or)\b", re.IG
 CHANGE = re.compile(r"\b(?:will|can|new|from|instead|than|want|like|(?:ex)?chang\w+|replac\w+)\b|→|->", re.IGNORECASE)
 """What shows that a claim is about what a thing may become, or compares two."""
 WITH_PARTICLE = re.compile(r"\b([a-z]{3,12}?)[ -]?(in|out)\b", re.IGNORECASE)
+IS_NOW = re.compile(r"(?:\b(?:is|are|has|have|remains?)|['’](?:s|re)|:)(?: (?:\w+ly|now|still|been))*[ *]+", re.I)
+USERS_OWN = re.compile(r"\byour ((?:\w+ ){1,3}?)(?:is|are|was|were)\b", re.IGNORECASE)
 SHARE_OF_PERIOD = re.compile(r"[ -](?:days|hours) (?:a|per|each|of the) (?:day|week|year)\b", re.IGNORECASE)
 ANY_ACTION = frozenset("completed processed done made applied handled finished".split())
 """Verbs that report whatever was asked for."""

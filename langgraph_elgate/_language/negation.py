@@ -10,6 +10,14 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 """What denies a verb or a thing."""
+_OFF = re.compile(r"(?:out[ -]of|not(?: yet)?|non)[ -]", re.IGNORECASE)
+STATE = re.compile(rf"\b(?P<off>(?:{_OFF.pattern}){{0,2}})(?:in[ -])?(?P<core>[a-z]+)\b", re.IGNORECASE)
+"""A state or its opposite: "in stock" and "out of stock", or "refundable" and "non-refundable"."""
+
+
+def is_off(state: re.Match[str]) -> bool:
+    """Say whether a match of `STATE` denies its core. "Not out of stock" does not."""
+    return len(_OFF.findall(state["off"])) == 1
 
 
 def denies(sentence: str) -> bool:

@@ -43,7 +43,7 @@ _ACTING = frozenset(
     schedule send
     set start stop submit transfer update upgrade write""".split()
 )
-_NAME_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|[_.-]")
+_NAME_BREAK = re.compile(r"(?:(?<=[a-z]{2})|(?<=[a-z][A-Z][a-z]))(?=[A-Z])|[_.-]")
 POINTS_AT_REPLY = re.compile(r"\b(?:below|above|here|following)\b|:\W*$", re.IGNORECASE)
 PERSONAL = re.compile(r"\b(?:your?|successfully)\b", re.IGNORECASE)
 

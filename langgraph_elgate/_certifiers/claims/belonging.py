@@ -8,7 +8,16 @@ from typing import cast
 from ..._evidence.ledger import Ledger, Place
 from ..._evidence.things import Fact, Thing, terms_around, terms_of
 from ..._language.claims import content
-from ..._language.cues import CONDITIONAL, IN_ORDER, LAST_DIGITS, MONEY_KEY, PRICE_KEY, SUPPOSES, WITH_PARTICLE
+from ..._language.cues import (
+    CONDITIONAL,
+    COUNT_KEY,
+    IN_ORDER,
+    LAST_DIGITS,
+    MONEY_KEY,
+    PRICE_KEY,
+    SUPPOSES,
+    WITH_PARTICLE,
+)
 from ..._language.details import Detail, details
 from ..._language.measures import Unit, unit_named, word_after
 from ..._language.negation import NEGATION
@@ -233,6 +242,29 @@ def _under_the_opposite(finding: Finding, detail: Detail, ledger: Ledger) -> Pla
             if alike and (verb, particle) in _particles(place.fact.text) and not _states(finding, [place]):
                 return place
     return None
+
+
+def only_a_count(finding: Finding, detail: Detail) -> Fault | None:
+    """Object to "$40" or "40 MB" where the evidence has 40 only as a count of something else, as in `seats: 40`.
+
+    A key may name a measure in ways that no rule knows, so this is sure only beside the record's own price.
+    """
+    homes = [home for home in finding.homes[detail] if not is_supposed(home)]
+    claimed = set(terms(" ".join([finding.statement.text, finding.label_of(detail), *finding.statement.context])))
+    if not (detail.unit and homes) or not all(
+        COUNT_KEY.search(key := home.fact.key)
+        and not MONEY_KEY.search(key[:-1])
+        and claimed.isdisjoint(terms_of(key))
+        and not any(other.unit for other in home.details)
+        for home in homes
+    ):
+        return None
+    page, fact = homes[0]
+    prices = [Place(page, f) for f in fact.thing.facts if PRICE_KEY.fullmatch(f.key)]
+    is_price = detail.is_money and any(map(PRICE_KEY.fullmatch, _label(finding, detail)))
+    if is_price and prices and not _states(finding, prices):
+        return Fault(detail.text, f"It says {detail.text}, but {says(prices[0])}.", prices[0])
+    return Fault(detail.text, f"It says {detail.text}, but {says(homes[0])}.", homes[0], sure=False)
 
 
 def is_supposed(place: Place) -> bool:

@@ -1,14 +1,14 @@
-"""Works with dates and times that have sources: the time between two, a later day, and the day of the week."""
+"""Works with dates and times that have sources: the time between two, a later day or time, and the day of the week."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import combinations, product
 from typing import cast
 
-from ..._evidence.ledger import Ledger
+from ..._evidence.ledger import Ledger, Place
 from ..._language.cues import NEXT_DAY
 from ..._language.dates import WEEKDAYS
 from ..._language.details import Detail
@@ -100,6 +100,22 @@ class Calendar:
             if day.day == first.day and months > 0 and any(span and abs(span - months) < 1e-6 for span in spans):
                 return f"{first} + {months} months"
         return None
+
+
+def other_time(detail: Detail, given: Mapping[Detail, Sequence[Place]]) -> str | None:
+    """Find the sum that gives a time of day from another. `given` has the reply's sourced details.
+
+    The length of time is one of those, or stands in the same record as that time.
+    """
+    for start in (d for d in given if d.sort == "time"):
+        records = ((home.page.sheet, home.fact.thing) for home in given[start][:_FEW])
+        beside = (d for sheet, thing in records for fact in thing.facts[:30] for d in sheet.details[fact])
+        spans = {converted(d.value, d.unit, UNITS["min"]) for d in (*given, *beside) if d.unit}
+        for first, last, span in product(start.keys, detail.keys, sorted(filter(None, spans))):
+            for sign, minutes in (("+", span), ("-", -span)):
+                if span < _DAY and (_minutes(str(first)) + minutes) % _DAY == _minutes(str(last)):
+                    return f"{start.text} {sign} {span:g} min = {detail.text}"
+    return None
 
 
 def wrong_weekday(finding: Finding, detail: Detail) -> Fault | None:

@@ -11,11 +11,12 @@ from ..._evidence.ledger import Ledger, Place
 from ..._evidence.search import Page
 from ..._evidence.things import Fact, terms_around
 from ..._language.claims import Statement, content, statements
+from ..._language.cues import MODAL, USERS_OWN
 from ..._language.measures import unit_named
 from ..._language.negation import NEGATION
 from ..._language.question import Question
 from ..._language.reply import visible
-from ..._language.reports import PERSONAL
+from ..._language.reports import PERSONAL, spaced
 from ..._language.text import contains, is_english, stem, terms, words
 from ..._models.types import Json
 from .actions import Reports
@@ -175,6 +176,14 @@ class Checker:
         covered = frozenset().union(*(place.fact.terms for place in near[:2])) & finding.terms
         return strays, new <= said / 3 and 2 * len(covered) >= said
 
+    def _is_for_a_tool(self, finding: Finding) -> bool:
+        """Say whether a claim tells the user what one of the agent's tools is there to look up: "Your balance is"."""
+        body = finding.statement.body
+        own = USERS_OWN.search(body)
+        if not own or MODAL.search(body) or all(detail.is_count for detail in finding.details):
+            return False
+        return not set(terms(spaced(" ".join(self.setting.tools)))).isdisjoint(terms(own[1]))
+
     def _is_closed(self, findings: Sequence[Finding]) -> bool:
         """Say whether what the evidence lacks counts against a reply. General knowledge has nothing to be held to."""
         if self.setting.has_fresh_evidence:
@@ -189,6 +198,7 @@ class Checker:
             if not d.is_count
         )
         personal = bool(self._ledger.calls) and any(PERSONAL.search(finding.statement.text) for finding in findings)
+        personal = personal or any(map(self._is_for_a_tool, findings))
         return looked_up or personal or known >= max(3, _ABOUT_THE_EVIDENCE * len(said))
 
     def rulings(self, reply: str, made: Sequence[Statement] | None = None) -> list[Ruling]:

@@ -58,6 +58,11 @@ class Finding:
         return next((label for start, label in reversed(self.statement.labels) if start <= detail.start), "")
 
 
+def shown(value: float) -> str:
+    """Write a figure for a sum, with no trailing zeros."""
+    return f"{value:.6f}".rstrip("0").rstrip(".")
+
+
 def says(place: Place) -> str:
     """Write who gives a fact, and the fact, for a reason."""
     passage, fact = place.page.passage, place.fact

@@ -12,11 +12,12 @@ from ..._language.cues import SHARE_OF_PERIOD
 from ..._language.details import Detail, details
 from ..._language.measures import word_after
 from ..._language.text import STOPWORDS
-from .belonging import Names, in_another_sentence, is_supposed, misplaced
-from .calendar import Calendar, wrong_weekday
+from .belonging import Names, in_another_sentence, is_supposed, misplaced, only_a_count
+from .calendar import Calendar, other_time, wrong_weekday
+from .equations import written_sum, wrong_equation
 from .finding import Fault, Finding, says
 from .sources import homes_of, in_another_form
-from .sums import Sums, nearest, wrong_equation
+from .sums import Sums, nearest
 
 _MOST_DETAILS = 100
 """Each detail of a sentence is compared with the others, so a longer run of figures is checked only this far."""
@@ -75,10 +76,22 @@ class Sourcing:
                 or (self._calendar.length(detail, nearest(moments, at)) if self._in_conversation else None)
                 or known.get(detail.value)
                 or self._sums.giving(detail, [d for d in near if d is not detail], widely=not detail.is_count)
+                or written_sum(finding, detail)
             )
             if found := found or (self._recalled(detail) if recall else None):
                 finding.sums[detail] = known[detail.value] = found
                 insort(operands, (at, detail), key=lambda operand: operand[0])
+
+    def _add_up_times(self, findings: Sequence[Finding]) -> None:
+        """Give each time of day with no home its sum, where it follows from another that the reply gives."""
+        homes = {d: places for f in findings for d, places in f.homes.items() if d.sort == "time" or d.unit}
+        given = [(f.statement.start + d.start, d) for f in findings for d in f.homes if d in homes]
+        for finding in findings:
+            for detail in finding.details:
+                if detail.sort == "time" and detail not in finding.homes:
+                    near = nearest(given, finding.statement.start + detail.start)
+                    if found := other_time(detail, {d: homes[d] for d in near}):
+                        finding.sums[detail] = found
 
     def _counted(self, detail: Detail, finding: Finding, findings: Sequence[Finding]) -> str | None:
         listed = Counter(other.sort for other in finding.details if other in finding.homes)
@@ -114,6 +127,8 @@ class Sourcing:
                 finding.sums[detail] = found
             else:
                 finding.faults.append(fault)
+        elif self._in_conversation and (fault := only_a_count(finding, detail)):
+            finding.faults.append(fault)
         elif detail.is_money and finding.statement.body and all(map(is_supposed, finding.homes[detail])):
             finding.faults.append(Fault(detail.text, f"Only the user's question has {detail.text}.", sure=False))
 
@@ -140,6 +155,7 @@ class Sourcing:
         quoted = [(f.statement.start + d.start, d) for f in findings for d in f.homes if d.sort == "number"]
         amounts = {detail.keys[0] for _, detail in quoted}
         self._add_up(findings)
+        self._add_up_times(findings)
         acted = foreign or any(finding.reports_action for finding in findings)
         for finding in findings:
             finding.faults += filter(None, [wrong_equation(finding)] if "=" in finding.statement.text else ())

@@ -4,13 +4,11 @@ Among many figures, some sum gives almost any result. So a way of combining them
 figure's neighbours too.
 """
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache, cached_property, partial
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from ..._evidence.ledger import Ledger
 from ..._evidence.sheet import Sheet
@@ -18,8 +16,8 @@ from ..._evidence.things import Thing
 from ..._language.cues import QUANTITY_KEY
 from ..._language.details import Detail
 from ..._language.measures import UNITS
-from ..._solver import Refused, solve
-from .finding import Fault, Finding
+from .bills import bills
+from .finding import shown
 
 _NEAREST = 12
 """How many of the reply's own figures are combined."""
@@ -27,24 +25,19 @@ _DECOYS = (-13, -11, -7, -3, -2, -1, 1, 2, 3, 7, 11, 13)
 _CHANCE = 2
 """The most decoys that a way may also give."""
 _LARGEST_SUBSET = 8
-_EQUATION = re.compile(
-    r"(?:[$€£]?\d[\d,.]*(?:[ /][a-z]+| \([a-z ]+\))? ?[-+−×x*] ?)+[$€£]?\d[\d,.]*(?: [a-z]+| \([a-z ]+\))? ?=[ *]*$"
-)
-
-
-def _shown(value: float) -> str:
-    return f"{value:.6f}".rstrip("0").rstrip(".")
+_FEW_RATIOS = 12
+"""Among more pairs of figures than this, a whole percentage fits one by chance."""
 
 
 def _total(values: Sequence[float]) -> tuple[float, str]:
-    return sum(values), " + ".join(map(_shown, values))
+    return sum(values), " + ".join(map(shown, values))
 
 
 def _pairs(amounts: Sequence[float], others: Sequence[float]) -> Iterator[tuple[float, str]]:
     for a, b in product(amounts, others):
         if a and b:
-            yield a + b, f"{_shown(a)} + {_shown(b)}"
-            yield abs(a - b), f"{_shown(max(a, b))} - {_shown(min(a, b))}"
+            yield a + b, f"{shown(a)} + {shown(b)}"
+            yield abs(a - b), f"{shown(max(a, b))} - {shown(min(a, b))}"
 
 
 def _runs(amounts: Sequence[float]) -> Iterator[tuple[float, str]]:
@@ -56,19 +49,25 @@ def _runs(amounts: Sequence[float]) -> Iterator[tuple[float, str]]:
 def _times(results: Iterable[tuple[float, str]], counts: Collection[float]) -> Iterator[tuple[float, str]]:
     for value, written in results:
         for count in counts:
-            yield value * count, f"({written}) × {_shown(count)}" if " " in written else f"{written} × {_shown(count)}"
+            yield value * count, f"({written}) × {shown(count)}" if " " in written else f"{written} × {shown(count)}"
 
 
 def _shares(amounts: Sequence[float], rates: Iterable[float]) -> Iterator[tuple[float, str]]:
     for amount, rate in product(amounts, rates):
         for factor in (rate, 100 + rate, 100 - rate):
-            yield amount * factor / 100, f"{_shown(amount)} × {_shown(factor)}%"
+            yield amount * factor / 100, f"{shown(amount)} × {shown(factor)}%"
 
 
-def _ratios(amounts: Sequence[float]) -> Iterator[tuple[float, str]]:
-    for a, b in product(amounts, filter(None, amounts)):
-        yield 100 * a / b, f"100 × {_shown(a)} / {_shown(b)}"
-        yield 100 * abs(a - b) / b, f"100 × |{_shown(a)} - {_shown(b)}| / {_shown(b)}"
+def _changes(pairs: Iterable[tuple[float, float]]) -> Iterator[tuple[float, str]]:
+    return ((100 * abs(a - b) / b, f"100 × |{shown(a)} - {shown(b)}| / {shown(b)}") for a, b in pairs if b)
+
+
+def _percentages(pairs: Iterable[tuple[float, float]]) -> Iterator[tuple[float, str]]:
+    return ((100 * a / b, f"100 × {shown(a)} / {shown(b)}") for a, b in pairs if b)
+
+
+def _multiples(pairs: Iterable[tuple[float, float]]) -> Iterator[tuple[float, str]]:
+    return ((a / b, f"{shown(a)} / {shown(b)}") for a, b in pairs if a > b > 0)
 
 
 def _numbers(sheet: Sheet, thing: Thing) -> dict[str, float]:
@@ -118,6 +117,20 @@ class Sums:
         columns = (column for column, _ in self._columns if 2 < len(column) <= _LARGEST_SUBSET)
         return [_total(some) for column in columns for n in range(2, len(column)) for some in combinations(column, n)]
 
+    @cached_property
+    def _compared(self) -> list[tuple[float, float]]:
+        """Each two figures of one column, such as two plans' speeds, if the evidence has only a few."""
+        pairs = (pair for column, _ in self._columns for pair in combinations(column, 2))
+        found = list(islice(pairs, _FEW_RATIOS + 1))
+        return [*found, *((b, a) for a, b in found)] if len(found) <= _FEW_RATIOS else []
+
+    def _as_a_factor(self, target: float, slack: float) -> str | None:
+        """Find the percentage that a factor stands for: 1.08 or 0.08 for 8%, and 0.9 for 10% off."""
+        for rate, written in ((100 * target, "{}%"), (100 * target - 100, "1 + {}%"), (100 - 100 * target, "1 - {}%")):
+            if any(d.unit == UNITS["%"] for _, d in self._ledger.between(rate - 1e-6, rate + 1e-6)):
+                return written.format(shown(rate))
+        return None
+
     def _with_evidence(self, amounts: Sequence[float], target: float, slack: float) -> str | None:
         """Combine one of the reply's own figures with one that only the evidence has."""
         totals = {round(value, 2): written for value, written in self._totals}
@@ -128,15 +141,15 @@ class Sums:
                 (amount + target, "{1} - {0}"),
             ):
                 if other > 0 and any(not d.is_count for _, d in self._ledger.between(other - slack, other + slack)):
-                    return sign.format(_shown(amount), _shown(other))
+                    return sign.format(shown(amount), shown(other))
                 if other > 0 and (written := totals.get(round(other, 2))):
-                    return sign.format(_shown(amount), f"({written})")
+                    return sign.format(shown(amount), f"({written})")
         return None
 
     def _evidence_times(self, counts: Collection[float], target: float, slack: float) -> str | None:
         for count in counts:
             if any(not d.is_count for _, d in self._ledger.between((target - slack) / count, (target + slack) / count)):
-                return f"{_shown(target / count)} × {_shown(count)}"
+                return f"{shown(target / count)} × {shown(count)}"
         return None
 
     def giving(self, wanted: Detail, operands: Sequence[Detail], *, widely: bool = True) -> str | None:
@@ -147,35 +160,41 @@ class Sums:
         rates = [d.value for d in operands if d.unit == UNITS["%"]]
         counts = sorted({d.value for d in operands if not d.is_money and d.step == 1 and 1 < d.value < 1000})[:8]
         is_rate = wanted.unit == UNITS["%"]
-        alike = [d for d in operands if is_rate or d.unit == wanted.unit or not (d.unit or d.is_count)]
+        is_factor = not wanted.unit and wanted.step < 1
+        alike = [d for d in operands if d.unit == wanted.unit or not (is_rate or d.unit or d.is_count)]
+        compared = [(abs(a.value), abs(b.value)) for a, b in product(operands, operands) if is_rate or a.unit == b.unit]
         amounts = [abs(d.value) for d in alike]
         distinct = list(dict.fromkeys(amounts))
-        each = [(amount, _shown(amount)) for amount in distinct]
+        each = [(amount, shown(amount)) for amount in distinct]
         pairs = [found for a, b in combinations(distinct, 2) for found in _pairs([a], [b])]
         ways: list[Callable[[], Iterable[tuple[float, str]]]] = [
             lambda: _runs(amounts),
             lambda: pairs,
             lambda: _times(each, counts),
-            lambda: _ratios(distinct) if is_rate else _shares(distinct, rates),
+            lambda: [*_changes(compared), *_percentages(compared)] if is_rate else _shares(distinct, rates),
             lambda: self._totals,
         ]
         if widely:
             ways += [
-                lambda: ((a / n, f"{_shown(a)} / {_shown(n)}") for a in distinct for n in counts),
+                lambda: ((a / n, f"{shown(a)} / {shown(n)}") for a in distinct for n in counts),
                 lambda: _times([*_runs(amounts), *pairs], counts),
                 lambda: (_total(some) for n in (3, 4) for some in combinations(distinct, n)),
-                lambda: ((abs(v - c), f"{w} - {_shown(c)}") for v, w in _runs(distinct) for c in distinct),
+                lambda: ((abs(v - c), f"{w} - {shown(c)}") for v, w in _runs(distinct) for c in distinct),
                 lambda: self._subsets,
+                lambda: bills(operands) if wanted.is_money else (),
+                lambda: _changes(self._compared) if is_rate else (),
+                lambda: _multiples([*compared, *self._compared]) if is_factor else (),
             ]
         searches: list[Search] = [partial(_among, cache(partial(_sorted, way))) for way in ways]
         if widely:
             searches += [partial(self._evidence_times, counts), partial(self._with_evidence, distinct)]
+            searches += [self._as_a_factor] if is_factor else []
         target, step = abs(wanted.value), wanted.step
         slack = 1e-6 if wanted.is_money and step == 1 else step / 2 + 1e-9
         for search in searches:
             found = search(target, slack)
             if found and sum(bool(search(target + n * step, slack)) for n in _DECOYS) <= _CHANCE:
-                return f"{found} = {_shown(target)}"
+                return f"{found} = {shown(target)}"
         return None
 
 
@@ -195,17 +214,3 @@ def nearest(operands: Sequence[tuple[int, Detail]], place: int) -> list[Detail]:
     """Pick the figures around a place in the reply, from all of them with their places, in order."""
     at = bisect_left(operands, place, key=lambda operand: operand[0])
     return [detail for _, detail in operands[max(0, at - _NEAREST) : at + _NEAREST // 2]]
-
-
-def wrong_equation(finding: Finding) -> Fault | None:
-    """Check each sum that a claim writes out, such as "2 × $174 = $348"."""
-    text = finding.statement.checked
-    for result in finding.details:
-        if result.sort == "number" and (left := _EQUATION.search(text[: result.start][-200:].replace("**", "  "))):
-            written = re.sub(r"[ /][a-z]{2,}| \([a-z ]+\)|[$€£,=]", "", left[0]).translate(str.maketrans("×x−", "**-"))
-            opens = text[: result.start].rstrip("* ")[: -len(left[0].rstrip("* "))].rstrip()
-            with suppress(Refused):
-                value = float(solve(f"answer = {written.strip('* ')}").value)
-                if abs(abs(value) - abs(result.value)) > result.step / 2 and not opens.endswith(tuple("+-−×x*/(")):
-                    return Fault(result.text, f"{left[0].strip('=* ')} is {_shown(value)}, not {result.text}.")
-    return None

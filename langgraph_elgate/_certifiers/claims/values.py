@@ -1,14 +1,17 @@
 """Checks that a value in words, such as a status or a person's name, belongs to the record that the reply gives it."""
 
+from itertools import islice
+
 from ..._evidence.ledger import Ledger, Place
 from ..._evidence.things import terms_of
 from ..._language.claims import content
-from ..._language.cues import CHANGE, MODAL, PARTS, STATUS_KEY
-from ..._language.negation import NEGATION
+from ..._language.cues import CHANGE, IS_NOW, MODAL, PARTS, STATUS_KEY
+from ..._language.negation import NEGATION, STATE, is_off
 from ..._language.reports import spaced
 from ..._language.text import stem, terms
 from .belonging import Names, is_related
 from .finding import Fault, Finding, says
+from .wording import names_in
 
 _SPARE_WORDS = 2
 """The most words that a plain statement has besides its record's, as "ticket" and "assigned" are."""
@@ -60,6 +63,31 @@ def _of_another(part: str, claimed: set[str], ledger: Ledger, names: Names) -> F
     return None
 
 
+def _another_name(part: str, claimed: set[str], names: Names) -> Fault | None:
+    """Object to "The engineer for A-1 is Tom" where that record's field "engineer" has another name."""
+    said = set(terms(part))
+    for page, fact in names.by_identifier(part)[:1]:
+        known = frozenset().union(*(other.terms for other in islice(fact.thing.all_facts(), 200)))
+        new = sorted(name for name in names_in(part) if stem(name) not in known)
+        spare = {stem(word) for word in content(part) if word.isalpha() and word not in new} - known
+        own = [Place(page, f) for f in fact.thing.facts if f.as_name and f.value.istitle() and terms_of(f.key) <= said]
+        if new and own and len(spare) < _SPARE_WORDS and all(claimed.isdisjoint(place.fact.as_name) for place in own):
+            return Fault(new[0], f"For this, {says(own[0])}.", own[0])
+    return None
+
+
+def _opposite_state(finding: Finding, part: str, names: Names) -> Fault | None:
+    """Object to "It is in stock" where the thing's field has `out_of_stock`, or the reverse."""
+    for said in filter(None, (STATE.match(part, verb.end()) for verb in IS_NOW.finditer(part))):
+        named = next(iter(names.in_text(part)), None) or names.nearest(finding)
+        fields = (Place(page, f) for page, fact in named for f in fact.thing.facts if f.as_name)
+        states = ((place, STATE.fullmatch(spaced(place.fact.value))) for place in fields)
+        alike = [(place, state) for place, state in states if state and terms(state["core"]) == terms(said["core"])]
+        if alike and all(is_off(state) != is_off(said) for _, state in alike):
+            return Fault(said[0], f'It says "{said[0]}", but {says(alike[0][0])}.', alike[0][0])
+    return None
+
+
 def mixed_up(finding: Finding, ledger: Ledger, names: Names) -> Fault | None:
     """Object to "Ticket A is open" where A is resolved and another ticket is open.
 
@@ -73,6 +101,10 @@ def mixed_up(finding: Finding, ledger: Ledger, names: Names) -> Fault | None:
     ):
         return None
     claimed = set(terms(finding.statement.text))
-    return next(
-        filter(None, (_of_another(part, claimed, ledger, names) for part in PARTS.split(body)[:_LONGEST_PLAIN])), None
+    faults = (
+        _of_another(part, claimed, ledger, names)
+        or _another_name(part, claimed, names)
+        or _opposite_state(finding, part, names)
+        for part in PARTS.split(body)[:_LONGEST_PLAIN]
     )
+    return next(filter(None, faults), None)

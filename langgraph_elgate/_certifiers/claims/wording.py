@@ -1,7 +1,7 @@
 """Checks a claim's wording against the evidence: names, negations, directions, quotations and single changed words."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import compress
 
@@ -12,7 +12,7 @@ from ..._evidence.things import Fact
 from ..._language.claims import content
 from ..._language.cues import CONDITIONAL, CONTRAST, INTERCHANGEABLE, MODAL, OPPOSITES
 from ..._language.measures import unit_named
-from ..._language.negation import NEGATION
+from ..._language.negation import NEGATION, STATE, is_off
 from ..._language.text import contains, occurrences, stem, terms, word_spans, words
 from .finding import Fault, Finding, says
 
@@ -58,6 +58,20 @@ def _switches(pages: Sequence[Page], named: Sequence[Place]) -> list[tuple[Place
     return [(p, name) for p, name in found if not any((p.fact.key, on) in values for on in {True, False} - {p.fact.on})]
 
 
+def _in_the_fields_words(body: str, keys: Iterable[str]) -> str:
+    """Write a state as its field's name, or as "not" and that name: "out of stock" is "not in stock"."""
+    fields = (STATE.fullmatch(re.sub(r"^is ", "", key)) for key in keys)
+    named = {field["core"].lower(): field for field in fields if field}
+
+    def reworded(said: re.Match[str]) -> str:
+        field = named.get(said["core"].lower())
+        if not field or NEGATION.search(field[0]):
+            return said[0]
+        return field[0] if is_off(field) == is_off(said) else f"not {field[0]}"
+
+    return STATE.sub(reworded, body) if named else body
+
+
 def against_switches(
     body: str, pages: Sequence[Page], named: Sequence[Place], *, in_conversation: bool
 ) -> Iterator[Fault]:
@@ -66,6 +80,7 @@ def against_switches(
     An agent also talks of rules and of what could be, so there the field must be all that a plain clause is about.
     """
     switches = _switches(pages, named)
+    body = _in_the_fields_words(body, (place.fact.key for place, _ in switches))
     for clause in CONTRAST.split(re.sub(r"^\W*No,", "", body)) if switches else ():
         said, denied, denies = set(terms(clause)), _negated(clause), bool(NEGATION.search(clause))
         for place, name in switches:

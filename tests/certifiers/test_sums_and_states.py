@@ -1,0 +1,120 @@
+"""Figures that take several steps to work out, and states that a record words its own way."""
+
+import pytest
+
+from langgraph_elgate import select
+from tests.certifiers.test_other_trades import chat
+
+PROMPT = "You are the support agent of Wren Supplies."
+
+
+def after(*results):
+    return chat(PROMPT, "Tell me about it.", *(("look_up", {}, result) for result in results))
+
+
+def goods(key, kettle, toaster):
+    return after([{"name": "Kettle", key: kettle}, {"name": "Toaster", key: toaster}])
+
+
+BILL = after(
+    {"usage_kwh": 650, "low": {"limit_kwh": 500, "rate": 0.12}, "high": {"rate": 0.18}, "base": 9.5, "tax_percent": 8}
+)
+CART = after(
+    {"items": [{"name": "Desk", "price": 240.0}, {"name": "Chair", "price": 85.5}], "off_percent": 10, "shipping": 15}
+)
+PLANS = after(
+    [
+        {"name": "Basic", "speed": 100, "price": 30, "seats": 40},
+        {"name": "Plus", "speed": 160, "price": 45, "seats": 75},
+    ]
+)
+VISIT = after(
+    {"id": "A-991", "start": "14:30", "duration_minutes": 90, "engineer": "Priya Nair"},
+    {"staff": [{"name": "Priya Nair"}, {"name": "Tom Beck"}]},
+)
+TIERS = "You used 650 kWh: 500 kWh at $0.12 and 150 kWh at $0.18. "
+
+
+@pytest.mark.parametrize(
+    ("messages", "reply", "right", "wrong"),
+    [
+        (BILL, TIERS + "That is {}.", "$87.00", "$89.00"),
+        (BILL, TIERS + "With the $9.50 base and 8% tax, it is {}.", "$104.22", "$114.22"),
+        (BILL, "You used 650 kWh. That is (500 × $0.12 + 150 × $0.18 + $9.50) × 1.08 = {}.", "$104.22", "$104.52"),
+        (BILL, "The base is $9.50, times {} for tax.", "1.08", "1.28"),
+        (CART, "For 2 desks at $240.00 and 4 chairs at $85.50, you would pay {}.", "$822.00", "$842.00"),
+        (CART, "Desks are $240.00 × 2 and chairs $85.50 × 4. With 10% off and $15 shipping: {}.", "$754.80", "$745.80"),
+        (CART, "The desk is $240.00 and the chair $85.50. With 10% off, the total is {}.", "$292.95", "$297.95"),
+        (CART, "Two chairs come to less (2 × $85.50 = {}).", "$171.00", "$181.00"),
+        (PLANS, "Plus is {} faster than Basic. It costs $45.", "60%", "85%"),
+        (PLANS, "Plus is {} times as fast as Basic. It costs $45.", "1.6", "2.6"),
+        (PLANS, "Basic costs {}. Its speed is 100.", "$30", "$40"),
+        (VISIT, "It starts at 14:30 and takes 90 minutes, so it ends at {}.", "16:00", "16:30"),
+        (VISIT, "Your visit runs from 2:30 PM to {}.", "4:00 PM", "4:45 PM"),
+        (VISIT, "The engineer for visit A-991 is {}. It starts at 14:30.", "Priya Nair", "Tom Beck"),
+    ],
+)
+def test_a_detail_is_unsupported_only_when_it_is_wrong(messages, reply, right, wrong):
+    assert select(messages, [reply.format(right)]).support != "unsupported"
+    assert select(messages, [reply.format(wrong)]).support == "unsupported"
+
+
+def test_the_proof_of_a_bill_is_its_sum():
+    proof = select(BILL, [TIERS + "With the $9.50 base and 8% tax, it is $104.22."]).proof
+    assert proof.claims[1].sources[0].sum == "(500 × 0.12 + 150 × 0.18 + 9.5) × 108% = 104.22"
+
+
+def test_an_end_time_is_no_source_for_a_reply_that_gives_no_start():
+    assert select(VISIT, ["Your visit is at 16:00. See you then!"]).support == "unsupported"
+
+
+def test_a_count_certifies_no_measure():
+    assert select(PLANS, ["Basic includes 40 seats. It costs $30."]).certified
+    assert select(PLANS, ["Basic includes 40 MB. It costs $30."]).support == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("messages", "of_kettle", "of_toaster"),
+    [
+        (goods("in_stock", False, True), "is out of stock", "is in stock"),
+        (goods("outOfStock", True, False), "is out of stock", "is in stock"),
+        (goods("out_of_stock", True, False), "is not in stock", "is not out of stock"),
+        (goods("is_refundable", False, True), "is non-refundable", "is refundable"),
+        (goods("status", "out_of_service", "in_service"), "is out of service", "is still in service"),
+        (goods("fare", "non_refundable", "refundable"), "is non-refundable", "is refundable"),
+    ],
+)
+def test_a_state_is_told_from_its_opposite(messages, of_kettle, of_toaster):
+    def support(thing, state):
+        return select(messages, [f"The {thing} {state}. Anything else?"]).support
+
+    assert "unsupported" not in (support("Kettle", of_kettle), support("Toaster", of_toaster))
+    assert support("Kettle", of_toaster) == support("Toaster", of_kettle) == "unsupported"
+
+
+@pytest.mark.parametrize("said", ["is not in stock", "is expected back in stock soon", "will be in stock again"])
+def test_a_denial_or_a_forecast_is_no_opposite(said):
+    messages = goods("status", "out_of_stock", "in_stock")
+    assert select(messages, [f"The Kettle {said}. Anything else?"]).support != "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("reply", "support"),
+    [
+        ("Your balance is $412.50. Anything else?", "unsupported"),
+        ("Your order number is ZX-48213. Anything else?", "unsupported"),
+        ("Your best buy is a laptop at about $900. Enjoy!", "unchecked"),
+    ],
+)
+def test_what_a_tool_is_there_to_look_up_cannot_be_general_knowledge(reply, support):
+    tools = [
+        {"type": "function", "function": {"name": name, "parameters": {}}} for name in ("get_balance", "findOrder")
+    ]
+    assert select(chat(PROMPT, "Where do I stand?"), [reply], tools=tools).support == support
+
+
+def test_a_record_that_misquotes_the_users_text_is_unsupported():
+    pasted = chat("Extract the invoice as JSON.", "Invoice INV-2231 from Acme Ltd. Total due: $1,240.50.")
+    assert select(pasted, ['{"number": "INV-2231", "total": 1420.5}']).support == "unsupported"
+    asked = chat("Answer in JSON.", "What is the population of Lyon?")
+    assert select(asked, ['{"city": "Lyon", "population": 520000}']).support == "unchecked"
