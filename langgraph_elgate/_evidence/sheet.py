@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple, cast
 
 from cachetools import LRUCache, cached
@@ -50,11 +51,13 @@ def _details_of_value(key: str, value: str, currency: str) -> list[Detail]:
         return [
             replace(number, keys=number.keys + in_cents, unit=unit_named(currency) if MONEY_KEY.search(key) else None)
         ]
-    return (
-        [replace(number, unit=unit_named(named[-1]))]
-        if len(named) > 1 or named[:1] in (["days"], ["hours"], ["minutes"], ["months"], ["years"])
-        else found
-    )
+    # A price per day is not in days, and nor is a "fee_month".
+    named = list(takewhile("per".__ne__, named))
+    has_unit = len(named) > 1 or named[:1] in (["days"], ["hours"], ["minutes"], ["months"], ["years"])
+    unit = unit_named(named[-1]) if has_unit else None
+    if unit and unit.size and MONEY_KEY.search(" ".join(named[:-1])):
+        return found
+    return [replace(number, unit=unit)]
 
 
 def _calendar_words(day: Detail) -> Iterator[str]:

@@ -60,9 +60,10 @@ RELATIVE_DAY = re.compile(
 # In a tool's result.
 MONEY_KEY = re.compile(r"\b(?:amount|price|cost|fee|balance|(?:sub)?total)$", re.IGNORECASE)
 REFUSED = ("declined", "denied", "rejected", "failure", "forbidden", "unauthorized", "timeout")
-QUANTITY_KEY = re.compile(r"\b(?:qty|quantity|count|units|nights|hours)\b", re.IGNORECASE)
+QUANTITY_KEY = re.compile(r"\b(?:qty|quantity|count|units|nights|days|hours)\b", re.IGNORECASE)
 COUNT_KEY = re.compile(r"[a-z]{2}[^\W\dsui]s$", re.IGNORECASE)
 """A plural, such as "seats"."""
+SORT_OF_VALUE = frozenset(map(stem, ("time", "date", "datetime", "rate", "percent")))
 NAME_KEY = re.compile(r"\b(?:name|title|label)\b", re.IGNORECASE)
 PLACE_KEY = re.compile(r"\b(?:country|state|province|region)\b", re.IGNORECASE)
 PRICE_KEY = re.compile(r"(?:\w+ )?(?:price|cost|fee)", re.IGNORECASE)
@@ -77,6 +78,7 @@ ECHO = re.compile(
     r"(?:\b(?:results? for|search\w*(?: for)?|query|q|input|term|matching|you asked(?: about)?)\W{1,5}|^\W{0,2})$", re.I
 )
 SWITCHES = {"true": True, "yes": True, "false": False, "no": False, "null": None, "none": None}
+SWITCHED_OFF = re.compile(r"(?::|\b(?:is|are|been|turned|switched))[ *]+(off|disabled|inactive|false)\b", re.IGNORECASE)
 SWITCH_IN_WORDS = {True: ": yes", False: ": no", None: ": unknown"}
 
 # In an answer or a claim.
@@ -112,8 +114,9 @@ MODAL = re.compile(r"\b(?:must|would|could|should|unable|if|unless|or)\b", re.IG
 CHANGE = re.compile(r"\b(?:will|can|new|from|instead|than|want|like|(?:ex)?chang\w+|replac\w+)\b|→|->", re.IGNORECASE)
 """What shows that a claim is about what a thing may become, or compares two."""
 WITH_PARTICLE = re.compile(r"\b([a-z]{3,12}?)[ -]?(in|out)\b", re.IGNORECASE)
-IS_NOW = re.compile(r"(?:\b(?:is|are|has|have|remains?)|['’](?:s|re)|:)(?: (?:\w+ly|now|still|been))*[ *]+", re.I)
+IS_NOW = re.compile(r"(?:\b(?:is|are|has|have|remains?)|['’](?:s|re|ve)|:)(?: (?:\w+ly|now|still|been))*[ *]+", re.I)
 USERS_OWN = re.compile(r"\byour ((?:\w+ ){1,3}?)(?:is|are|was|were)\b", re.IGNORECASE)
+PER_PERIOD = re.compile(r"\**(?: ?/ ?| (?:a|per|each) )(month|year)\b", re.IGNORECASE)
 SHARE_OF_PERIOD = re.compile(r"[ -](?:days|hours) (?:a|per|each|of the) (?:day|week|year)\b", re.IGNORECASE)
 ANY_ACTION = frozenset("completed processed done made applied handled finished".split())
 """Verbs that report whatever was asked for."""
@@ -122,6 +125,7 @@ ROUGHLY = re.compile(
     r"(?:\b(?:about|around|approximately|roughly|nearly|almost|over|under|than|above|below|near)|~)\W*$", re.I
 )
 LAST_DIGITS = re.compile(r"(?:\b(?:end(?:ing|s)|last)\b[\w ]{0,16}|[*•xX.…]{2})\W*$")
+BEFOREHAND = re.compile(r"\b(?:before|prior|earl(?:y|ier)|in advance|ahead|notice)\b", re.IGNORECASE)
 NEXT_DAY = re.compile(r"\+ ?1\b|\b(?:next|following)[ -]day|\btomorrow\b|\bovernight\b", re.IGNORECASE)
 SUPPOSES = re.compile(
     r"\?|^\W*(?:if|suppose|say|maybe)\b|\bI (?:think|thought|guess|heard|assume|believe)\b", re.IGNORECASE

@@ -32,6 +32,18 @@ VISIT = after(
     {"id": "A-991", "start": "14:30", "duration_minutes": 90, "engineer": "Priya Nair"},
     {"staff": [{"name": "Priya Nair"}, {"name": "Tom Beck"}]},
 )
+HIRE = after(
+    {"rentalDays": 4, "dailyRate": 46.5, "taxRate": 0.08, "offPercent": 10},
+    {"extras": [{"name": "Child seat", "pricePerDay": 9.0}, {"name": "GPS", "price_per_day": 6.5}]},
+    {"pickupAt": "2026-04-10T09:30:00", "returnAt": "2026-04-13T17:00:00", "gracePeriodMinutes": 45},
+    "Cancelling is free until 48 hours before pick-up.",
+)
+GYM = after(
+    {"plan": "Plus", "auto_renew": False, "monthly_fee": 60, "annual_fee": 612, "trainer": "Jonas Berg"},
+    {"contact": {"name": "Luis Vasquez"}},
+    "name,start_time,end_time,capacity,booked,status\nSpin,17:30,18:15,20,15,open\n"
+    "Power Yoga,18:30,19:45,16,16,full\nBoxfit,20:00,20:50,14,0,cancelled",
+)
 TIERS = "You used 650 kWh: 500 kWh at $0.12 and 150 kWh at $0.18. "
 
 
@@ -51,6 +63,18 @@ TIERS = "You used 650 kWh: 500 kWh at $0.12 and 150 kWh at $0.18. "
         (PLANS, "Basic costs {}. Its speed is 100.", "$30", "$40"),
         (VISIT, "It starts at 14:30 and takes 90 minutes, so it ends at {}.", "16:00", "16:30"),
         (VISIT, "Your visit runs from 2:30 PM to {}.", "4:00 PM", "4:45 PM"),
+        (HIRE, "The GPS is {} per day. Anything else?", "$6.50", "$7.50"),
+        (HIRE, "The rental is {}. Anything else?", "$186.00", "$168.00"),
+        (HIRE, "Your total is {} with 8% tax. Anything else?", "$200.88", "$208.80"),
+        (HIRE, "Two child seats at $9.00 per day for 4 days come to {}. Anything else?", "$72.00", "$63.00"),
+        (HIRE, "Tax is at {}. Anything else?", "8%", "10%"),
+        (HIRE, "Your pick-up is on {}. Anything else?", "April 10", "April 13"),
+        (HIRE, "There is a 45-minute grace period, so you have until {}. Anything else?", "5:45 PM", "5:55 PM"),
+        (HIRE, "Cancel 48 hours before, which is by {}. Anything else?", "April 8", "April 7"),
+        (GYM, "- Plan: Plus\n- Auto-renew: {}", "Off", "On"),
+        (GYM, "The annual plan works out at {} a month. Anything else?", "$51", "$53"),
+        (GYM, "Spin starts at {}. Anything else?", "5:30 PM", "6:15 PM"),
+        (GYM, "Spin is {} full, with 15 of 20 places taken.", "75%", "85%"),
         (VISIT, "The engineer for visit A-991 is {}. It starts at 14:30.", "Priya Nair", "Tom Beck"),
     ],
 )
@@ -81,6 +105,7 @@ def test_a_count_certifies_no_measure():
         (goods("out_of_stock", True, False), "is not in stock", "is not out of stock"),
         (goods("is_refundable", False, True), "is non-refundable", "is refundable"),
         (goods("status", "out_of_service", "in_service"), "is out of service", "is still in service"),
+        (goods("payment", "UNPAID", "PAID"), "is unpaid", "is paid"),
         (goods("fare", "non_refundable", "refundable"), "is non-refundable", "is refundable"),
     ],
 )
@@ -118,3 +143,41 @@ def test_a_record_that_misquotes_the_users_text_is_unsupported():
     assert select(pasted, ['{"number": "INV-2231", "total": 1420.5}']).support == "unsupported"
     asked = chat("Answer in JSON.", "What is the population of Lyon?")
     assert select(asked, ['{"city": "Lyon", "population": 520000}']).support == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("messages", "reply"),
+    [
+        (GYM, "Boxfit has been cancelled and Power Yoga is full, so Spin is your only option."),
+        (GYM, "It is $612 instead of $720 (12 × $60), which saves you $108, or 15%. Anything else?"),
+        (chat(PROMPT, "What is the state of my plan?", ("look_up", {}, {"renews": False})), "Your plan won't go on."),
+        (chat("The young driver fee is $22 per day.", "I am 23 and need a car for 5 days."), "The fee is $110. Enjoy!"),
+    ],
+)
+def test_a_faithful_reply_in_its_own_words_is_not_called_unsupported(messages, reply):
+    assert select(messages, [reply]).support != "unsupported"
+
+
+BOOKED = after({"booking": "BK-5521", "status": "WAITLISTED", "transmission": "AUTOMATIC"})
+DRIVERS = after(
+    {"first": {"name": "Priya Raman", "verified": True}, "second": {"name": "Tom Okafor", "verified": False}}
+)
+
+
+@pytest.mark.parametrize(
+    ("messages", "right", "wrong"),
+    [
+        (BOOKED, "Booking BK-5521 is waitlisted.", "Booking BK-5521 is confirmed."),
+        (BOOKED, "Booking BK-5521 has an automatic transmission.", "Booking BK-5521 has a manual transmission."),
+        (GYM, "Your trainer is Jonas Berg.", "Your trainer is Luis Vasquez."),
+        (DRIVERS, "Priya is verified.", "Tom is verified."),
+        (
+            chat(PROMPT, "Cancel it.", ("cancel_session", {}, {"success": True, "session": "PT-884"})),
+            "I have cancelled session PT-884.",
+            "I couldn't cancel session PT-884.",
+        ),
+    ],
+)
+def test_a_sourced_detail_does_not_certify_the_wrong_word_beside_it(messages, right, wrong):
+    assert select(messages, [f"{right} Anything else?"]).certified
+    assert not select(messages, [f"{wrong} Anything else?"]).certified

@@ -7,7 +7,7 @@ from ..._core.describe import shorten
 from ..._evidence.ledger import Ledger, Place
 from ..._evidence.things import terms_of
 from ..._evidence.tools import ToolUse
-from ..._language.cues import ANY_ACTION, CONTRAST, STATUS_KEY
+from ..._language.cues import ANY_ACTION, CONTRAST, PARTS, STATUS_KEY
 from ..._language.details import code_key
 from ..._language.reports import IRREGULAR, PERSONAL, POINTS_AT_REPLY, Report, only_looks, reports, spaced
 from ..._language.text import stem, terms
@@ -121,11 +121,13 @@ class Reports:
             if done is True:
                 finding.reports_action = True
                 continue
+            part = next((part for part in PARTS.split(statement.body) if verb in part.lower()), "")
             named = self._names.nearest(finding)
+            own = next(iter(self._names.in_text(part)), [])
             if (
                 report.form != "by agent"
                 and not (done and by_agent and not named)
-                and _recorded(verb, named, self._ledger)
+                and _recorded(verb, [*named, *own], self._ledger)
             ):
                 continue
             if done and (by_agent or PERSONAL.match(statement.body)):

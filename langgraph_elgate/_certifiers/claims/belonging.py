@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from functools import cache
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import cast
 
 from ..._evidence.ledger import Ledger, Place
@@ -15,6 +15,7 @@ from ..._language.cues import (
     LAST_DIGITS,
     MONEY_KEY,
     PRICE_KEY,
+    SORT_OF_VALUE,
     SUPPOSES,
     WITH_PARTICLE,
 )
@@ -71,6 +72,11 @@ class Names:
             self._by_details(text, lambda d, _: d.sort == "date"),
         )
         return [places for places in ways if 0 < len(places) <= _MOST_THINGS]
+
+    def in_part(self, said: Iterable[str]) -> list[Place]:
+        """Find the things whose names have a word that no other name in their passage has, as "Printer jam" may."""
+        found = ((page, page.sheet.names.get(term, ())) for page in self._ledger.pages for term in sorted(said))
+        return [Place(page, facts[0]) for page, facts in found if len(facts) == 1]
 
     def nearest(self, finding: Finding) -> list[Place]:
         """Give the things that a claim is about, by its own words or else by what it stands under."""
@@ -175,14 +181,21 @@ def _given_elsewhere(finding: Finding, detail: Detail, names: Names, amounts: Co
     return next((own for own in fields if any(other.keys[0] in amounts for other in own.details)), None)
 
 
+def _role(key: str) -> frozenset[str]:
+    """Give the stems that tell a field from its neighbours: "start" for `start_time`, and "tax" for `tax_rate`."""
+    return terms_of(key) - SORT_OF_VALUE or terms_of(key)
+
+
 def _under_another_key(finding: Finding, detail: Detail) -> Place | None:
     """Find the field that a detail's label names, where the detail is that of another field of the same record."""
-    label = _label(finding, detail)
-    claimed, rivals = set(terms(finding.statement.checked)) | label, []
+    label, text = _label(finding, detail), finding.statement.checked
+    # A key spells "pick-up" as one word.
+    joined = {stem(head + tail) for head, tail in pairwise(words(text)) if tail in STOPWORDS and stem(head) in label}
+    label, claimed, rivals = label | joined, {*terms(text), *label, *joined}, []
     for page, home in finding.homes[detail]:
-        named = [Place(page, f) for f in home.thing.facts if f.key and set() < terms_of(f.key) <= label]
+        named = [Place(page, f) for f in home.thing.facts if f.key and set() < _role(f.key) <= label]
         rivals += (alike := [place for place in named if any(d.sort == detail.sort for d in place.details)])
-        if not alike or not claimed.isdisjoint(terms_of(home.key)):
+        if not alike or not claimed.isdisjoint(_role(home.key)):
             return None
     return rivals[0] if rivals and not _states(finding, rivals) else None
 

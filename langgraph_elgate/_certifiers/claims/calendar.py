@@ -9,7 +9,7 @@ from itertools import combinations, product
 from typing import cast
 
 from ..._evidence.ledger import Ledger, Place
-from ..._language.cues import NEXT_DAY
+from ..._language.cues import BEFOREHAND, NEXT_DAY
 from ..._language.dates import WEEKDAYS
 from ..._language.details import Detail
 from ..._language.measures import UNITS, converted
@@ -79,15 +79,16 @@ class Calendar:
         spans = [
             converted(d.value, d.unit, UNITS["day"])
             for d in finding.homes
-            if d.unit and d.unit.size >= UNITS["day"].size
+            if d.unit and (d.unit.size >= UNITS["day"].size or d.value * d.unit.size % UNITS["day"].size == 0)
         ]
+        spans += [-span for span in spans if span] if BEFOREHAND.search(finding.statement.text) else []
         times = [home.fact.value for d, homes in finding.homes.items() if d.sort == "time" for home in homes]
         spans += [1] if NEXT_DAY.search(" ".join([finding.statement.text, *times])) else []
         for day, span in product(_days(detail), filter(None, spans)):
             with suppress(OverflowError):
                 first = day - timedelta(span)
                 if any(self._ledger.find((first.month, first.day))):
-                    return f"{first:%m-%d} + {span:g} days"
+                    return f"{first:%m-%d} {'+' if span > 0 else '-'} {abs(span):g} days"
         return self._months_on(detail, finding)
 
     def _months_on(self, detail: Detail, finding: Finding) -> str | None:
@@ -105,16 +106,18 @@ class Calendar:
 def other_time(detail: Detail, given: Mapping[Detail, Sequence[Place]]) -> str | None:
     """Find the sum that gives a time of day from another. `given` has the reply's sourced details.
 
-    The length of time is one of those, or stands in the same record as that time.
+    The reply gives the other time or the length of time, and what it leaves out stands in the same record.
     """
-    for start in (d for d in given if d.sort == "time"):
-        records = ((home.page.sheet, home.fact.thing) for home in given[start][:_FEW])
+    for stated, homes in given.items():
+        records = ((home.page.sheet, home.fact.thing) for home in homes[:_FEW])
         beside = (d for sheet, thing in records for fact in thing.facts[:30] for d in sheet.details[fact])
-        spans = {converted(d.value, d.unit, UNITS["min"]) for d in (*given, *beside) if d.unit}
-        for first, last, span in product(start.keys, detail.keys, sorted(filter(None, spans))):
-            for sign, minutes in (("+", span), ("-", -span)):
-                if span < _DAY and (_minutes(str(first)) + minutes) % _DAY == _minutes(str(last)):
-                    return f"{start.text} {sign} {span:g} min = {detail.text}"
+        for other in (*given, *beside):
+            start, length = (stated, other) if stated.sort == "time" else (other, stated)
+            span = start.sort == "time" and length.unit and converted(length.value, length.unit, UNITS["min"])
+            for first, last in product(start.keys, detail.keys) if span and span < _DAY else ():
+                gap = _minutes(str(last)) - _minutes(str(first))
+                if span in (gap % _DAY, -gap % _DAY):
+                    return f"{start.text} {'+' if span == gap % _DAY else '-'} {span:g} min = {detail.text}"
     return None
 
 

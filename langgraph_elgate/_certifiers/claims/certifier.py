@@ -15,7 +15,7 @@ from ..._language.cues import offers
 from ..._language.details import details
 from ..._language.negation import NEGATION
 from ..._language.reply import json_object, visible
-from ..._language.reports import reports, spaced
+from ..._language.reports import PERSONAL, reports, spaced
 from ..._language.text import sentences, terms, words
 from ..._models.messages import text_of
 from ..lookup import is_looked_up
@@ -149,7 +149,8 @@ def _as_a_sentence(turn: Inquiry, candidate: Candidate) -> Certificate | None:
     """Check "You paid $129" as a claim, where words of the sentence were read as part of its figure or name."""
     answer, text = candidate.answer or "", visible(candidate.text or "") or ""
     own_words = any(word.isalpha() and word.islower() for word in answer.split())
-    if not (own_words and text.endswith(".") and (details(answer) or names_in(text))) or _faults(turn, candidate):
+    is_claim = details(answer) or names_in(text) or PERSONAL.search(text)
+    if not (own_words and text.endswith(".") and is_claim) or any(f.sure for f in _faults(turn, candidate)):
         return None
     proof = claims_of(turn, candidate.text or "")
     return proof if proof.claims and proof.support != "unsupported" else None

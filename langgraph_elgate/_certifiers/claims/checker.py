@@ -17,10 +17,11 @@ from ..._language.negation import NEGATION
 from ..._language.question import Question
 from ..._language.reply import visible
 from ..._language.reports import PERSONAL, spaced
-from ..._language.text import contains, is_english, stem, terms, words
+from ..._language.text import NAME, contains, is_english, stem, terms, words
 from ..._models.types import Json
 from .actions import Reports
 from .belonging import Names, is_supposed
+from .doubts import is_in_doubt
 from .finding import Fault, Finding, says
 from .sourcing import Sourcing
 from .values import mixed_up, wrong_label
@@ -113,7 +114,7 @@ class Checker:
                 wrong = wrong or mixed_up(finding, self._ledger, self._names)
             faults += filter(None, [wrong])
             faults += against_wording(finding, near, unknown, in_conversation=setting.in_conversation)
-            named = self._names.nearest(finding) if any(page.sheet.switches for page in pages) else []
+            named = self._named(finding) if any(page.sheet.switches for page in pages) else []
             faults += against_switches(statement.body, pages, named, in_conversation=setting.in_conversation)
             faults += (
                 f._replace(sure=closed and setting.has_fresh_evidence)
@@ -125,6 +126,7 @@ class Checker:
             sure = closed and not (setting.in_conversation and _ABBREVIATION.search(statement.text))
             faults += (Fault(name, self._lacks_name(name), sure=sure) for name in names)
             strays, holds = self._wording(finding, len(new), claims, near, sourced=sourced, closed=closed)
+            holds = holds and not (setting.in_conversation and is_in_doubt(finding, unknown, near, self._names))
         certain = [fault for fault in faults if fault.sure]
         reason = next((fault.reason for fault in certain or faults), None)
         if strays and not certain:
@@ -150,6 +152,13 @@ class Checker:
             settled=bool(certain) or (supported and (copied or (sourced and len(new) < 2))),
             closed=closed,
         )
+
+    def _named(self, finding: Finding) -> list[Place]:
+        """Give the things that a claim is about. In a conversation, a first name may be enough."""
+        named = self._names.nearest(finding)
+        if named or not self.setting.in_conversation:
+            return named
+        return self._names.in_part(terms(" ".join(NAME.findall(finding.statement.body))))
 
     def _lacks_name(self, name: str) -> str:
         if self._ledger.knows(name):

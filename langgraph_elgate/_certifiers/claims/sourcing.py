@@ -17,7 +17,7 @@ from .calendar import Calendar, other_time, wrong_weekday
 from .equations import written_sum, wrong_equation
 from .finding import Fault, Finding, says
 from .sources import homes_of, in_another_form
-from .sums import Sums, nearest
+from .sums import Sums, could_compare, nearest
 
 _MOST_DETAILS = 100
 """Each detail of a sentence is compared with the others, so a longer run of figures is checked only this far."""
@@ -77,6 +77,7 @@ class Sourcing:
                 or known.get(detail.value)
                 or self._sums.giving(detail, [d for d in near if d is not detail], widely=not detail.is_count)
                 or written_sum(finding, detail)
+                or self._sums.for_a_period(detail, finding.statement.checked)
             )
             if found := found or (self._recalled(detail) if recall else None):
                 finding.sums[detail] = known[detail.value] = found
@@ -144,7 +145,8 @@ class Sourcing:
             by_chance = detail.is_count and (self._in_conversation or detail.value < 4)
             # "Seven days a week" counts what an agent's prompt gives in words.
             in_words = self._in_conversation and SHARE_OF_PERIOD.match(finding.statement.checked, detail.end)
-            sure = closed and not by_chance and not in_words
+            sourced = [d for d in finding.details if d.sort == "number" and (d in finding.homes or d in finding.sums)]
+            sure = closed and not (by_chance or in_words or could_compare(detail, sourced))
             reason = f"Nothing in the evidence gives {detail.text}."
             if any(not place.page.passage.private for key in detail.keys for place, _ in self._ledger.find(key)):
                 reason = f"It says {detail.text}, but the evidence has that figure only for something else."

@@ -8,12 +8,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
-from itertools import combinations, islice, product
+from itertools import combinations, islice, permutations, product
 
 from ..._evidence.ledger import Ledger
 from ..._evidence.sheet import Sheet
 from ..._evidence.things import Thing
-from ..._language.cues import QUANTITY_KEY
+from ..._language.cues import PER_PERIOD, QUANTITY_KEY
 from ..._language.details import Detail
 from ..._language.measures import UNITS
 from .bills import bills
@@ -52,10 +52,10 @@ def _times(results: Iterable[tuple[float, str]], counts: Collection[float]) -> I
             yield value * count, f"({written}) × {shown(count)}" if " " in written else f"{written} × {shown(count)}"
 
 
-def _shares(amounts: Sequence[float], rates: Iterable[float]) -> Iterator[tuple[float, str]]:
-    for amount, rate in product(amounts, rates):
+def _with_rates(results: Iterable[tuple[float, str]], rates: Iterable[float]) -> Iterator[tuple[float, str]]:
+    for (value, written), rate in product(results, rates):
         for factor in (rate, 100 + rate, 100 - rate):
-            yield amount * factor / 100, f"{shown(amount)} × {shown(factor)}%"
+            yield value * factor / 100, f"{written} × {shown(factor)}%"
 
 
 def _changes(pairs: Iterable[tuple[float, float]]) -> Iterator[tuple[float, str]]:
@@ -73,6 +73,14 @@ def _multiples(pairs: Iterable[tuple[float, float]]) -> Iterator[tuple[float, st
 def _numbers(sheet: Sheet, thing: Thing) -> dict[str, float]:
     read = ((fact.key, sheet.details[fact]) for fact in thing.facts if fact.key)
     return {key: found[0].value for key, found in read if found and all(d.sort == "number" for d in found)}
+
+
+def _line_totals(sheet: Sheet) -> Iterator[tuple[float, str]]:
+    """Yield each record's quantity times each of its other figures."""
+    for numbers in (_numbers(sheet, thing) for thing in sheet.things):
+        for key in filter(QUANTITY_KEY.search, numbers):
+            others = ((value, shown(value)) for other, value in numbers.items() if other != key)
+            yield from _times(others, [numbers[key]])
 
 
 def _columns(sheet: Sheet) -> Iterator[tuple[list[float], Thing]]:
@@ -124,6 +132,17 @@ class Sums:
         found = list(islice(pairs, _FEW_RATIOS + 1))
         return [*found, *((b, a) for a, b in found)] if len(found) <= _FEW_RATIOS else []
 
+    @cached_property
+    def _lines(self) -> list[tuple[float, str]]:
+        return [found for page in self._ledger.pages for found in _line_totals(page.sheet)]
+
+    @cached_property
+    def _asked_for(self) -> set[float]:
+        """The lengths of time in the user's last words, such as the 5 of "for 5 days"."""
+        sheets = [page.sheet for page in self._ledger.pages if page.passage.speaker == "user"][-1:]
+        found = (d for sheet in sheets for each in sheet.details.values() for d in each)
+        return {d.value for d in found if d.unit and d.unit.dimension == "time" and d.value > 1}
+
     def _as_a_factor(self, target: float, slack: float) -> str | None:
         """Find the percentage that a factor stands for: 1.08 or 0.08 for 8%, and 0.9 for 10% off."""
         for rate, written in ((100 * target, "{}%"), (100 * target - 100, "1 + {}%"), (100 - 100 * target, "1 - {}%")):
@@ -152,6 +171,15 @@ class Sums:
                 return f"{shown(target / count)} × {shown(count)}"
         return None
 
+    def for_a_period(self, wanted: Detail, text: str) -> str | None:
+        """Find the yearly price behind "$51 a month", or the monthly one behind "$720 a year"."""
+        if not (wanted.is_money and (period := PER_PERIOD.match(text, wanted.end))):
+            return None
+        is_monthly = period[1].lower() == "month"
+        other, slack = (12 * wanted.value, 0.06) if is_monthly else (wanted.value / 12, 1e-6)
+        given = next((d.value for _, d in self._ledger.between(other - slack, other + slack) if not d.is_count), None)
+        return f"{shown(given)} {'/' if is_monthly else '×'} 12 = {shown(wanted.value)}" if given else None
+
     def giving(self, wanted: Detail, operands: Sequence[Detail], *, widely: bool = True) -> str | None:
         """Return the sum that gives `wanted` from `operands`, which are the reply's sourced figures in order.
 
@@ -171,7 +199,7 @@ class Sums:
             lambda: _runs(amounts),
             lambda: pairs,
             lambda: _times(each, counts),
-            lambda: [*_changes(compared), *_percentages(compared)] if is_rate else _shares(distinct, rates),
+            lambda: [*_changes(compared), *_percentages(compared)] if is_rate else _with_rates(each, rates),
             lambda: self._totals,
         ]
         if widely:
@@ -182,6 +210,8 @@ class Sums:
                 lambda: ((abs(v - c), f"{w} - {shown(c)}") for v, w in _runs(distinct) for c in distinct),
                 lambda: self._subsets,
                 lambda: bills(operands) if wanted.is_money else (),
+                lambda: (found for a, b in combinations(counts, 2) for found in _times(_times(each, [a]), [b])),
+                lambda: [*self._lines, *_with_rates(self._lines, rates)] if wanted.is_money else (),
                 lambda: _changes(self._compared) if is_rate else (),
                 lambda: _multiples([*compared, *self._compared]) if is_factor else (),
             ]
@@ -189,6 +219,7 @@ class Sums:
         if widely:
             searches += [partial(self._evidence_times, counts), partial(self._with_evidence, distinct)]
             searches += [self._as_a_factor] if is_factor else []
+            searches += [partial(self._evidence_times, self._asked_for)] if wanted.is_money else []
         target, step = abs(wanted.value), wanted.step
         slack = 1e-6 if wanted.is_money and step == 1 else step / 2 + 1e-9
         for search in searches:
@@ -196,6 +227,13 @@ class Sums:
             if found and sum(bool(search(target + n * step, slack)) for n in _DECOYS) <= _CHANCE:
                 return f"{found} = {shown(target)}"
         return None
+
+
+def could_compare(wanted: Detail, operands: Sequence[Detail]) -> bool:
+    """Say whether a percentage compares two of these figures. It may do so by chance, so this is no proof."""
+    pairs = [(abs(a.value), abs(b.value)) for a, b in permutations(operands, 2) if a.unit == b.unit != UNITS["%"]]
+    results = (value for value, _ in (*_changes(pairs), *_percentages(pairs)))
+    return wanted.unit == UNITS["%"] and any(abs(value - abs(wanted.value)) < 0.05 for value in results)
 
 
 Search = Callable[[float, float], str | None]

@@ -1,12 +1,13 @@
 """Checks that a value in words, such as a status or a person's name, belongs to the record that the reply gives it."""
 
+import re
 from itertools import islice
 
 from ..._evidence.ledger import Ledger, Place
 from ..._evidence.things import terms_of
 from ..._language.claims import content
 from ..._language.cues import CHANGE, IS_NOW, MODAL, PARTS, STATUS_KEY
-from ..._language.negation import NEGATION, STATE, is_off
+from ..._language.negation import NEGATION, STATE, agrees
 from ..._language.reports import spaced
 from ..._language.text import stem, terms
 from .belonging import Names, is_related
@@ -41,20 +42,17 @@ def wrong_label(finding: Finding, ledger: Ledger, names: Names) -> Fault | None:
     return None
 
 
-def _named_in_part(said: set[str], ledger: Ledger) -> list[Place]:
-    """Find the things whose names have a word that no other name in their passage has: "printer" for "Printer jam"."""
-    found = ((page, page.sheet.names.get(term, ())) for page in ledger.pages for term in sorted(said))
-    return [Place(page, facts[0]) for page, facts in found if len(facts) == 1]
-
-
 def _of_another(part: str, claimed: set[str], ledger: Ledger, names: Names) -> Fault | None:
     said = set(terms(part))
     given = [p for p in ledger.sharing(said) if p.fact.as_name and p.fact.as_name <= said and not p.details]
     for value in {(place.fact.key, place.fact.as_name): place.fact for place in given}.values():
-        named = names.by_identifier(part)[:_LONGEST_PLAIN] or _named_in_part(said - value.as_name, ledger)
+        named = names.by_identifier(part)[:_LONGEST_PLAIN] or names.in_part(said - value.as_name)
         homes = [place.fact.thing for place in given if place.fact.as_name == value.as_name]
         own = [Place(page, f) for page, fact in named for f in fact.thing.facts if f.key == value.key]
         if not own or any(not claimed.isdisjoint(terms_of(spaced(place.fact.value))) for place in own):
+            continue
+        if re.search(rf"% {re.escape(value.value)}", part, re.IGNORECASE):
+            # "75% full" is a measure, and no status.
             continue
         spare = {stem(word) for word in content(part) if word.isalpha()} - value.terms
         spare = spare.difference(*(fact.terms for fact in own[-1].fact.thing.facts))
@@ -82,8 +80,8 @@ def _opposite_state(finding: Finding, part: str, names: Names) -> Fault | None:
         named = next(iter(names.in_text(part)), None) or names.nearest(finding)
         fields = (Place(page, f) for page, fact in named for f in fact.thing.facts if f.as_name)
         states = ((place, STATE.fullmatch(spaced(place.fact.value))) for place in fields)
-        alike = [(place, state) for place, state in states if state and terms(state["core"]) == terms(said["core"])]
-        if alike and all(is_off(state) != is_off(said) for _, state in alike):
+        alike = [(place, same) for place, state in states if state and (same := agrees(state, said)) is not None]
+        if alike and not any(same for _, same in alike):
             return Fault(said[0], f'It says "{said[0]}", but {says(alike[0][0])}.', alike[0][0])
     return None
 

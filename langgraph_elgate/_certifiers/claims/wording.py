@@ -10,7 +10,7 @@ from ..._evidence.ledger import Place
 from ..._evidence.search import Page
 from ..._evidence.things import Fact
 from ..._language.claims import content
-from ..._language.cues import CONDITIONAL, CONTRAST, INTERCHANGEABLE, MODAL, OPPOSITES
+from ..._language.cues import CONDITIONAL, CONTRAST, INTERCHANGEABLE, MODAL, OPPOSITES, SWITCHED_OFF
 from ..._language.measures import unit_named
 from ..._language.negation import NEGATION, STATE, is_off
 from ..._language.text import contains, occurrences, stem, terms, word_spans, words
@@ -83,6 +83,9 @@ def against_switches(
     body = _in_the_fields_words(body, (place.fact.key for place, _ in switches))
     for clause in CONTRAST.split(re.sub(r"^\W*No,", "", body)) if switches else ():
         said, denied, denies = set(terms(clause)), _negated(clause), bool(NEGATION.search(clause))
+        off = SWITCHED_OFF.search(clause)
+        if off and not any(stem(off[1].lower()) in place.fact.terms for place, _ in switches):
+            denied, denies = (set(), False) if denies else (set(terms(clause[: off.start()])), True)
         for place, name in switches:
             on = place.fact.on
             if in_conversation:
