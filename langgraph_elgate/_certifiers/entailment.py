@@ -17,9 +17,9 @@ from .._language.question import Question, as_statement
 from .._language.text import stem, terms
 from .._models.encoders import ENTAILMENT, MULTILINGUAL_ENTAILMENT, Entails, Verdict, entails
 from .claims.appeal import asserted, cleared, is_open, refused
-from .claims.belonging import is_supposed
 from .claims.certifier import rulings_on
 from .claims.checker import Ruling, of_claims
+from .claims.names import is_supposed
 from .protocol import ByModel, Inquiry, locally
 
 THRESHOLD = 0.5

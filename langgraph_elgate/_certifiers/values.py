@@ -25,9 +25,9 @@ from .._language.text import words
 from .._models.messages import text_of
 from .._models.types import Json
 from .claims.appeal import asserted
-from .claims.belonging import is_supposed
 from .claims.calendar import Calendar
 from .claims.certifier import rulings_on
+from .claims.names import is_supposed
 from .claims.sources import homes_of
 from .claims.sums import Sums
 from .protocol import Inquiry

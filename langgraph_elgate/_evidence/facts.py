@@ -61,7 +61,8 @@ def csv_table(text: str, start: int, end: int) -> Delimited | None:
     if all(" | " in line or line.startswith("|") for line in lines[-2:]):
         # The commas in a barred table's figures can pass for delimiters.
         return None
-    for delimiter in ",\t;" if len(lines) > 1 else "":
+    # Commas come last, since a table with another delimiter may have them in its figures.
+    for delimiter in "\t;," if len(lines) > 1 else "":
         try:
             rows = list(csv.reader(lines, delimiter=delimiter)) if delimiter in lines[-2] else [[]]
         except csv.Error:

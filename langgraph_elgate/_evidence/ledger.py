@@ -35,6 +35,11 @@ class Ledger:
     def __init__(self, pages: Sequence[Page], calls: Sequence[ToolUse] = ()) -> None:
         self.pages, self.calls = pages, calls
 
+    @property
+    def just_failed(self) -> bool:
+        """Whether a call has failed since the user last spoke."""
+        return any(use.failed and use.is_recent for use in self.calls)
+
     def find(self, key: Hashable) -> Iterator[tuple[Place, Detail]]:
         """Yield each detail that has this key."""
         for page in self.pages:

@@ -22,7 +22,13 @@ from .._language.text import is_english, stem, terms, words
 from .facts import read_things
 from .things import Fact, Thing, terms_of
 
-_MOMENT_KEY = re.compile(r"time|date|created|updated|expires|\b(?:at|dt)$", re.IGNORECASE)
+_MOMENT_KEY = re.compile(
+    r"time|date|created|updated|expir|\b(?:at|dt|on|due|until|since|from|start|end|ts)$", re.IGNORECASE
+)
+_ISO_PERIOD = re.compile(
+    r"P(?:(?P<years>\d+)Y)?(?:(?P<months>\d+)M)?(?:(?P<weeks>\d+)W)?(?:(?P<days>\d+)D)?"
+    r"(?:T(?:(?P<hours>\d+)H)?(?:(?P<minutes>\d+)M)?)?"
+)
 
 
 class Entry(NamedTuple):
@@ -36,11 +42,15 @@ class Entry(NamedTuple):
 def _details_of_value(key: str, value: str, currency: str) -> list[Detail]:
     """Read a field's details. Its key can give a bare number a unit, or show that it is in cents or a timestamp."""
     found, named = details(value), words(key)
+    if period := _ISO_PERIOD.fullmatch(value):
+        spoken = (f"{count} {unit}" for unit, count in period.groupdict().items() if count)
+        return [*found, *details(" ".join(spoken))]
     if len(found) != 1 or found[0].sort != "number" or found[0].text != value or found[0].unit:
         return found
     [number] = found
-    if 1e9 < number.value < 3e9 and _MOMENT_KEY.search(key):
-        return [number, *details(datetime.fromtimestamp(number.value, timezone.utc).strftime("%Y-%m-%d %H:%M"))]
+    seconds = number.value / 1000 if number.value > 1e12 else number.value
+    if 1e9 < seconds < 3e9 and _MOMENT_KEY.search(key):
+        return [number, *details(datetime.fromtimestamp(seconds, timezone.utc).strftime("%Y-%m-%d %H:%M"))]
     if CENTS.intersection(named):
         return [
             replace(number, keys=(number_key(number.value / 100),), value=number.value / 100, step=0.01),

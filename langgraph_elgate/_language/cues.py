@@ -1,6 +1,7 @@
 """The English words and phrases that stages and certifiers look for."""
 
 import re
+from http import HTTPStatus
 
 from .dates import MONTHS
 from .text import stem
@@ -64,11 +65,16 @@ QUANTITY_KEY = re.compile(r"\b(?:qty|quantity|count|units|nights|days|hours)\b",
 COUNT_KEY = re.compile(r"[a-z]{2}[^\W\dsui]s$", re.IGNORECASE)
 """A plural, such as "seats"."""
 SORT_OF_VALUE = frozenset(map(stem, ("time", "date", "datetime", "rate", "percent")))
+END_KEY = re.compile(r"\b(?:ends?|to|until|through|expir\w+)\b", re.IGNORECASE)
 NAME_KEY = re.compile(r"\b(?:name|title|label)\b", re.IGNORECASE)
 PLACE_KEY = re.compile(r"\b(?:country|state|province|region)\b", re.IGNORECASE)
 PRICE_KEY = re.compile(r"(?:\w+ )?(?:price|cost|fee)", re.IGNORECASE)
 STATUS_KEY = re.compile(r"\b(?:status|stage)$", re.IGNORECASE)
-TOOL_ERROR = re.compile(r"\W*(?:(?:\w*Error|\w*Exception|error|ERROR|Failed)\s*[:(]|Error \w|Traceback\b)")
+_HTTP_ERRORS = "|".join(re.escape(f"{status.value} {status.phrase}") for status in HTTPStatus if status >= 400)
+TOOL_ERROR = re.compile(
+    r"\W*(?:(?:\w*Error|\w*Exception|error|ERROR|Failed)\s*[:(]|Error \w|Traceback\b"
+    rf"|(?:\w+>\W*){{0,4}}(?:HTTP(?:/[\d.]+)? )?(?:{_HTTP_ERRORS})\b|HTTP [45]\d\d\b)"
+)
 NOTHING_FOUND = re.compile(
     r"\b(?:no|0|zero) (?:\w+ )?(?:results?|match\w*|hits?|records?|documents?|entr\w+|data|information|such)\b"
     r"|\b(?:not|nothing)(?: be| was)? found\b|\b(?:could not|couldn't|cannot|can't|unable to|did not|didn't) find\b",
@@ -115,8 +121,15 @@ CHANGE = re.compile(r"\b(?:will|can|new|from|instead|than|want|like|(?:ex)?chang
 """What shows that a claim is about what a thing may become, or compares two."""
 WITH_PARTICLE = re.compile(r"\b([a-z]{3,12}?)[ -]?(in|out)\b", re.IGNORECASE)
 IS_NOW = re.compile(r"(?:\b(?:is|are|has|have|remains?)|['’](?:s|re|ve)|:)(?: (?:\w+ly|now|still|been))*[ *]+", re.I)
+FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Oo]ur|[Mm]y)\b")
+OWN_INABILITY = re.compile(
+    r"\bI(?:['’]m| am| was)?(?: \w+ly)? (?:cannot|(?:can|couldn|wasn)['’]t|could not|unable|not (?:able|allowed))\b"
+)
+"""What the agent says of itself, which no record confirms or denies."""
+COMPARES = re.compile(r"\b(?:more|less|than|cheaper|higher|lower|difference|extra|sav(?:es?|ing)|up|down)\b", re.I)
+TIME_ZONE = re.compile(r"\b(?:UTC|GMT|[A-Z]{1,2}[ESD]?T|(?:local|your|[A-Z][a-z]+) time)\b")
 USERS_OWN = re.compile(r"\byour ((?:\w+ ){1,3}?)(?:is|are|was|were)\b", re.IGNORECASE)
-PER_PERIOD = re.compile(r"\**(?: ?/ ?| (?:a|per|each) )(month|year)\b", re.IGNORECASE)
+PER_PERIOD = re.compile(r"\**(?: more| less)?(?: ?/ ?| (?:a|per|each) )(month|year)\b", re.IGNORECASE)
 SHARE_OF_PERIOD = re.compile(r"[ -](?:days|hours) (?:a|per|each|of the) (?:day|week|year)\b", re.IGNORECASE)
 ANY_ACTION = frozenset("completed processed done made applied handled finished".split())
 """Verbs that report whatever was asked for."""
@@ -126,6 +139,7 @@ ROUGHLY = re.compile(
 )
 LAST_DIGITS = re.compile(r"(?:\b(?:end(?:ing|s)|last)\b[\w ]{0,16}|[*•xX.…]{2})\W*$")
 BEFOREHAND = re.compile(r"\b(?:before|prior|earl(?:y|ier)|in advance|ahead|notice)\b", re.IGNORECASE)
+STARTS_ANEW = re.compile(r"\b(?:re(?:set|new|sum|start)\w*|next|new|again)\b", re.IGNORECASE)
 NEXT_DAY = re.compile(r"\+ ?1\b|\b(?:next|following)[ -]day|\btomorrow\b|\bovernight\b", re.IGNORECASE)
 SUPPOSES = re.compile(
     r"\?|^\W*(?:if|suppose|say|maybe)\b|\bI (?:think|thought|guess|heard|assume|believe)\b", re.IGNORECASE

@@ -50,7 +50,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "mi mile": 1609.344,
     },
     "volume": {"ml milliliter millilitre": 0.001, "cl": 0.01, "l liter litre": 1, "gal gallon": 3.78541},
-    "data": {"kb kilobyte": 2**10, "mb megabyte": 2**20, "gb gigabyte": 2**30, "tb terabyte": 2**40},
+    "data": {"byte": 1, "kb kilobyte": 2**10, "mb megabyte": 2**20, "gb gigabyte": 2**30, "tb terabyte": 2**40},
     "speed": {"m/s": 1, "km/h kph": 1 / 3.6, "mph": 0.44704},
     "energy": {"wh": 1, "kwh": 1e3, "mwh": 1e6},
     "money": {
@@ -74,7 +74,7 @@ UNITS |= dict.fromkeys(["%", "percent", "pct"], Unit("%", "share", 0))
 CENTS = frozenset("cent cents pence minor".split())
 
 _AFTER = re.compile(
-    r"(?:\s?(?:[-–—]|to|and)\s?[\d.,]{1,12})?[ \u00a0\u202f-]?(?:(?:business|working|calendar|full|degrees) )?"
+    r"(?:\s?(?:[-–—]|to|and)\s?[\d.,]{1,12})?[ \u00a0\u202f-]?(?:(?:business|working|calendar|full|free|degrees) )?"
     r"(?P<unit>° ?[CFcf]\b|[$€£¥₹](?! ?\d)|[円元%]|[A-Za-zµ]+(?:/[hs]\b)?)"
 )
 _BEFORE = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|INR|JPY)) ?[-−(]?$")

@@ -6,10 +6,11 @@ _NT = "n['’‘ʼ]t"
 NOT = re.compile(rf"(?:\b(?:not|never)|{_NT})\b", re.IGNORECASE)
 """What denies a verb."""
 NEGATION = re.compile(
-    rf"\b(?:no|not(?! just| only)|never|none|cannot|without|lacks?|lacking|neither|nor|unavailable|avoid)\b|{_NT}\b",
+    rf"\b(?:no(?!:|\. ?\d)|not(?! just| only)|never|none|cannot|without|lacks?|lacking|neither|nor"
+    rf"|unavailable|avoid)\b|{_NT}\b",
     re.IGNORECASE,
 )
-"""What denies a verb or a thing."""
+"""What denies a verb or a thing. "Invoice No: 5" and "No. 5" deny nothing."""
 _OFF = re.compile(r"(?:out[ -]of|not(?: yet)?|non)[ -]", re.IGNORECASE)
 STATE = re.compile(rf"\b(?P<off>(?:{_OFF.pattern}){{0,2}})(?:in[ -])?(?P<core>[a-z]+)\b", re.IGNORECASE)
 """A state or its opposite: "in stock" and "out of stock", or "refundable" and "non-refundable"."""

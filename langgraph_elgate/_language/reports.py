@@ -18,7 +18,7 @@ _PERFECT = re.compile(
     rf"(?:\b(?:has|have)|['’]s(?= been)) {_ADVERBS}(?:been {_ADVERBS})?{_DONE}(?<!need)", re.IGNORECASE
 )
 _STATE = re.compile(rf"\b(?:is|are|was|were) {_ADVERBS}{_DONE}", re.IGNORECASE)
-_AND_ALSO = re.compile(rf"(?:,| and) {_ADVERBS}{_DONE}(?= (?:the|your|an?|it|them)\b)", re.IGNORECASE)
+_AND_ALSO = re.compile(rf"(?:,| and) {_ADVERBS}{_DONE}(?= (?P<object>(?:the|your|an?|it|them)\b)?)", re.IGNORECASE)
 _HEADLINE = re.compile(rf"^\W*(?:successfully|(?:\w+ ){{0,2}}\w+(?= \w+ successfully)) {_DONE}", re.IGNORECASE)
 _UNREAL = re.compile(
     r"\b(?:if|since|once|when|after|until|unless|whether|before|will|would|should|must|(?-i:may)|might|could|can|that|which|who|you|no"
@@ -34,7 +34,7 @@ _LOOKING = frozenset(
         """get find search list look lookup read fetch check query view show retrieve describe calculate compute count
         verify locate review note notice identify compare examine confirm authenticate think load browse pull mention
         need want try ask receive understand explain realize encounter consider assume suggest recommend miss
-        use""".split(),
+        use track""".split(),
     )
 )
 _ACTING = frozenset(
@@ -49,10 +49,10 @@ PERSONAL = re.compile(r"\b(?:your?|successfully)\b", re.IGNORECASE)
 
 
 class Report(NamedTuple):
-    """A verb in the past. `form` is "I have sent", "has been sent", a bare "is sent." or "was sent to"."""
+    """A verb in the past. `form` is "I have sent", "has been sent", a bare "is sent.", "was sent to" or "and sent"."""
 
     verb: str
-    form: Literal["by agent", "perfect", "state", "aside"]
+    form: Literal["by agent", "perfect", "state", "aside", "joined"]
 
 
 def reports(sentence: str) -> Iterator[Report]:
@@ -71,13 +71,19 @@ def reports(sentence: str) -> Iterator[Report]:
                     if stem(more["verb"].lower()) not in _LOOKING and not _UNREAL.search(
                         sentence, match.end(), more.start()
                     ):
-                        yield Report(more["verb"].lower(), "by agent")
+                        # With no article after it, the word may be an adjective: "and extended cover".
+                        yield Report(more["verb"].lower(), "by agent" if more["object"] else "joined")
             elif stem(verb) in _LOOKING - {"confirm"}:
                 continue
             elif pattern is _HEADLINE or re.search(r"\b(?:been|successfully|now)\b", match[0]):
                 yield Report(verb, "perfect")
             else:
                 yield Report(verb, "state" if pattern is _PERFECT or _CLOSES.match(sentence, match.end()) else "aside")
+
+
+def is_history(sentence: str, verb: str) -> bool:
+    """Say whether a report is a plain "we paid", which tells of the firm's past as often as of this turn."""
+    return bool(re.search(rf"\bwe {re.escape(verb)}\b", sentence, re.IGNORECASE))
 
 
 def spaced(name: str) -> str:

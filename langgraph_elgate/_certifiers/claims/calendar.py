@@ -9,7 +9,7 @@ from itertools import combinations, product
 from typing import cast
 
 from ..._evidence.ledger import Ledger, Place
-from ..._language.cues import BEFOREHAND, NEXT_DAY
+from ..._language.cues import BEFOREHAND, END_KEY, NEXT_DAY, STARTS_ANEW, TIME_ZONE
 from ..._language.dates import WEEKDAYS
 from ..._language.details import Detail
 from ..._language.measures import UNITS, converted
@@ -19,6 +19,7 @@ _DAY = 24 * 60
 _LEAP_YEAR = 2024
 _FEW = 6
 """Among more lengths of time than this, one fits by chance."""
+_HAS_ZONE = re.compile(r"\d(?:Z|[-+]\d\d:?\d\d| ?(?:UTC|GMT))$")
 _WEEKDAY = re.compile(rf"\b({'|'.join(WEEKDAYS)}),? (?:the )?\**$", re.IGNORECASE)
 
 
@@ -64,11 +65,18 @@ class Calendar:
                     return []
         return list(found.items())
 
+    @cached_property
+    def _today(self) -> list[Detail]:
+        """The date that the system prompt gives, if it gives just one."""
+        sheets = (page.sheet for page in self._ledger.pages if page.passage.speaker == "system")
+        days = [d for sheet in sheets for each in sheet.details.values() for d in each if d.sort == "date"]
+        return days if len(days) == 1 else []
+
     def length(self, detail: Detail, moments: Sequence[Detail]) -> str | None:
         """Find the dates or times that a length of time lies between: among the reply's `moments`, or in a record."""
         if not (unit := detail.unit) or unit.dimension != "time":
             return None
-        for minutes, written in [*_lengths(moments), *self._in_records]:
+        for minutes, written in [*_lengths([*self._today, *moments]), *self._in_records]:
             length = converted(minutes, UNITS["min"], unit) or 0
             if length and abs(length - detail.value) <= min(detail.step / 2, 0.05 * length):
                 return f"{written} = {detail.value:g} {unit.name}"
@@ -90,6 +98,18 @@ class Calendar:
                 if any(self._ledger.find((first.month, first.day))):
                     return f"{first:%m-%d} {'+' if span > 0 else '-'} {abs(span):g} days"
         return self._months_on(detail, finding)
+
+    def may_follow(self, detail: Detail, finding: Finding) -> bool:
+        """Say whether a date is the day after a period ends, or a time is a sourced one in another time zone."""
+        if detail.sort == "date":
+            before = (day - timedelta(1) for day in _days(detail) if day > date.min)
+            ends = (place.fact.key for day in before for place, _ in self._ledger.find((day.month, day.day)))
+            return any(map(END_KEY.search, ends)) and bool(STARTS_ANEW.search(finding.statement.text))
+        if detail.sort != "time" or not TIME_ZONE.search(finding.statement.text):
+            return False
+        minute = str(detail.keys[0])[-2:]
+        zoned = (place for hour in range(24) for place, _ in self._ledger.find(f"T{hour:02}:{minute}"))
+        return any(_HAS_ZONE.search(place.fact.value) for place in zoned)
 
     def _months_on(self, detail: Detail, finding: Finding) -> str | None:
         """Find the sourced date in the claim from which this one is a number of months that the evidence gives."""

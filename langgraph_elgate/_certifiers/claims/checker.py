@@ -10,22 +10,23 @@ from ..._evidence.facts import is_record
 from ..._evidence.ledger import Ledger, Place
 from ..._evidence.search import Page
 from ..._evidence.things import Fact, terms_around
+from ..._evidence.tools import TOOL
 from ..._language.claims import Statement, content, statements
-from ..._language.cues import MODAL, USERS_OWN
+from ..._language.cues import FIRST_PERSON, MODAL, OWN_INABILITY, USERS_OWN
 from ..._language.measures import unit_named
 from ..._language.negation import NEGATION
 from ..._language.question import Question
 from ..._language.reply import visible
-from ..._language.reports import PERSONAL, spaced
+from ..._language.reports import PERSONAL, only_looks, spaced
 from ..._language.text import NAME, contains, is_english, stem, terms, words
 from ..._models.types import Json
 from .actions import Reports
-from .belonging import Names, is_supposed
 from .doubts import is_in_doubt
 from .finding import Fault, Finding, says
+from .names import Names, is_supposed
 from .sourcing import Sourcing
 from .values import mixed_up, wrong_label
-from .wording import against_switches, against_wording, changed_word, misquoted, names_in
+from .wording import against_switches, against_wording, changed_word, is_shortened_in, misquoted, names_in
 
 _PASSAGES = 3
 """The most passages that a claim's wording may draw on. Words scattered over fifty would support anything."""
@@ -115,7 +116,8 @@ class Checker:
             faults += filter(None, [wrong])
             faults += against_wording(finding, near, unknown, in_conversation=setting.in_conversation)
             named = self._named(finding) if any(page.sheet.switches for page in pages) else []
-            faults += against_switches(statement.body, pages, named, in_conversation=setting.in_conversation)
+            switched = against_switches(statement.body, pages, named, in_conversation=setting.in_conversation)
+            faults += (fault._replace(sure=False) if self._may_have_changed(fault) else fault for fault in switched)
             faults += (
                 f._replace(sure=closed and setting.has_fresh_evidence)
                 for f in misquoted(statement.text if statement.body else "", setting.question.words, pages)
@@ -124,7 +126,8 @@ class Checker:
             names = sorted(name for name in names if not any(stem(name) in page.sheet.places for page in pages))
             # Beside an abbreviation, a name may only spell it out.
             sure = closed and not (setting.in_conversation and _ABBREVIATION.search(statement.text))
-            faults += (Fault(name, self._lacks_name(name), sure=sure) for name in names)
+            spelt_out = {name for name in names if setting.in_conversation and is_shortened_in(name, near)}
+            faults += (Fault(name, self._lacks_name(name), sure=sure and name not in spelt_out) for name in names)
             strays, holds = self._wording(finding, len(new), claims, near, sourced=sourced, closed=closed)
             holds = holds and not (setting.in_conversation and is_in_doubt(finding, unknown, near, self._names))
         certain = [fault for fault in faults if fault.sure]
@@ -160,6 +163,16 @@ class Checker:
             return named
         return self._names.in_part(terms(" ".join(NAME.findall(finding.statement.body))))
 
+    def _may_have_changed(self, fault: Fault) -> bool:
+        """Say whether a field is from a look-up, and a call that names it has succeeded in changing something."""
+        place = fault.place
+        return place is not None and any(
+            place.page.passage.source != TOOL + use.name
+            and place.fact.terms <= set(terms(spaced(f"{use.name} {use.arguments}")))
+            for use in self._ledger.calls
+            if not (use.failed or only_looks(use.name))
+        )
+
     def _lacks_name(self, name: str) -> str:
         if self._ledger.knows(name):
             return f'The passages that it draws on do not have the name "{name}". Only another one does.'
@@ -179,7 +192,10 @@ class Checker:
         if not self.setting.in_conversation:
             from_record = bool(near) and is_record(near[0].page.text)
             return bool(new) and _rests_on(new, said + len(finding.details), claims, from_record), True
-        strays = self.setting.has_fresh_evidence and not sourced and new >= 4 and new >= 0.6 * said
+        # An agent tells of a failure, or of what it may not do, in its own words.
+        body = finding.statement.body
+        excuses = OWN_INABILITY.search(body) or (self._ledger.just_failed and FIRST_PERSON.search(body))
+        strays = self.setting.has_fresh_evidence and not (sourced or excuses) and new >= 4 and new >= 0.6 * said
         if sourced:
             return strays, new <= max(2, said / 2)
         covered = frozenset().union(*(place.fact.terms for place in near[:2])) & finding.terms

@@ -8,8 +8,8 @@ from ..._evidence.things import terms_of
 from ..._language.cues import IS_NOW, STATUS_KEY
 from ..._language.negation import NEGATION, STATE
 from ..._language.text import terms
-from .belonging import Names
 from .finding import Finding
+from .names import Names
 from .wording import names_in
 
 _MOST_THINGS, _MOST_FIELDS = 12, 40

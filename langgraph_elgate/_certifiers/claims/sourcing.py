@@ -12,10 +12,12 @@ from ..._language.cues import SHARE_OF_PERIOD
 from ..._language.details import Detail, details
 from ..._language.measures import word_after
 from ..._language.text import STOPWORDS
-from .belonging import Names, in_another_sentence, is_supposed, misplaced, only_a_count
+from .belonging import in_another_sentence, misplaced
 from .calendar import Calendar, other_time, wrong_weekday
 from .equations import written_sum, wrong_equation
 from .finding import Fault, Finding, says
+from .names import Names, is_supposed
+from .roles import only_a_count
 from .sources import homes_of, in_another_form
 from .sums import Sums, could_compare, nearest
 
@@ -77,7 +79,8 @@ class Sourcing:
                 or known.get(detail.value)
                 or self._sums.giving(detail, [d for d in near if d is not detail], widely=not detail.is_count)
                 or written_sum(finding, detail)
-                or self._sums.for_a_period(detail, finding.statement.checked)
+                or self._sums.for_a_period(detail, finding.statement.checked, near)
+                or (self._sums.difference(detail, finding.statement.checked) if self._in_conversation else None)
             )
             if found := found or (self._recalled(detail) if recall else None):
                 finding.sums[detail] = known[detail.value] = found
@@ -122,7 +125,8 @@ class Sourcing:
     ) -> None:
         """Check a detail that the evidence has. Another thing's figure may still be this one's sum."""
         if fault := misplaced(finding, detail, self._ledger, self._names, amounts):
-            near = [d for d in nearest(quoted, finding.statement.start + detail.start) if d.value != detail.value]
+            near = nearest(quoted, finding.statement.start + detail.start)
+            near = [d for d in near if d.value != detail.value and (d.unit or d.is_count or not detail.unit)]
             is_amount = detail.sort == "number" and not detail.is_count
             if is_amount and (found := self._sums.giving(detail, near, widely=False) or self._recalled(detail)):
                 finding.sums[detail] = found
@@ -139,6 +143,10 @@ class Sourcing:
             finding.sums[detail] = found
         elif acted and (homes := homes_of(detail, finding.statement.checked, self._whole)):
             finding.homes[detail] = homes
+        elif self._calendar.may_follow(detail, finding) or (
+            detail.sort == "date" and homes_of(detail, "", self._whole)
+        ):
+            finding.faults.append(Fault(detail.text, f"No rule can tell whether {detail.text} follows.", sure=False))
         elif place := in_another_form(detail, self._ledger) or in_another_sentence(finding, detail, self._ledger):
             finding.faults.append(Fault(detail.text, f"It says {detail.text}, but {says(place)}.", place))
         elif detail not in finding.sums and not (detail.sort == "number" and detail.value == 0):

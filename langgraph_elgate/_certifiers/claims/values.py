@@ -10,8 +10,8 @@ from ..._language.cues import CHANGE, IS_NOW, MODAL, PARTS, STATUS_KEY
 from ..._language.negation import NEGATION, STATE, agrees
 from ..._language.reports import spaced
 from ..._language.text import stem, terms
-from .belonging import Names, is_related
 from .finding import Fault, Finding, says
+from .names import Names, is_related
 from .wording import names_in
 
 _SPARE_WORDS = 2

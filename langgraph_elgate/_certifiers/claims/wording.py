@@ -10,7 +10,7 @@ from ..._evidence.ledger import Place
 from ..._evidence.search import Page
 from ..._evidence.things import Fact
 from ..._language.claims import content
-from ..._language.cues import CONDITIONAL, CONTRAST, INTERCHANGEABLE, MODAL, OPPOSITES, SWITCHED_OFF
+from ..._language.cues import CONDITIONAL, CONTRAST, INTERCHANGEABLE, MODAL, OPPOSITES, OWN_INABILITY, SWITCHED_OFF
 from ..._language.measures import unit_named
 from ..._language.negation import NEGATION, STATE, is_off
 from ..._language.text import contains, occurrences, stem, terms, word_spans, words
@@ -45,6 +45,12 @@ def names_in(body: str) -> set[str]:
         and not re.search(r'(?:[:"“(*.|;]| [-–—] |\d)\W*$', body[max(0, start - 3) : start])
         and not _SPELLS_A_CODE.match(body, end)
     }
+
+
+def is_shortened_in(name: str, near: Sequence[Place]) -> bool:
+    """Say whether a fact near a claim has a short form of one of its names, as "Rd" is of "Road"."""
+    short = (word for place in near[:5] for word in re.findall(r"\b[A-Z][a-z]{1,3}\b", place.fact.value))
+    return any(re.match(".*".join(word.lower()), name) and len(word) < len(name) for word in short)
 
 
 def _switches(pages: Sequence[Page], named: Sequence[Place]) -> list[tuple[Place, frozenset[str]]]:
@@ -207,6 +213,7 @@ def _is_another_matter(finding: Finding, place: Place) -> bool:
         or place.page.passage.speaker != "system"
     )
     apart = len(fact.terms.intersection(terms(finding.statement.body))) < 0.45 * len(fact.terms)
+    hedged = hedged or bool(OWN_INABILITY.search(finding.statement.body))
     return apart or place.page.passage.speaker == "user" or hedged or not is_sentence
 
 
