@@ -63,6 +63,7 @@ def test_a_detail_is_read_as_the_service_means_it(messages, reply, right, wrong)
         (after("<html><h1>502 Bad Gateway</h1></html>"), "Something went badly wrong on our end today. Shall I retry?"),
         (after(CONFLICT), "I wasn't able to cancel your policy because a claim is still open."),
         (after(CONFLICT, TICKET), "Your cancellation has been referred to an underwriter."),
+        (after(("book", {"prices": [299]}, "Error: the total is 375")), "The prices have changed since we last spoke."),
         (after(CREDIT, NO_ROAMING), "I've taken $15 off your bill."),
         (after({"endorsementNo": "E-003"}), "Your endorsement is E-003. Anything else?"),
         (after({"net": 890.0, "paidOn": "2025-11-21"}), "We paid you £890.00 on 21 November."),

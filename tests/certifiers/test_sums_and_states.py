@@ -181,3 +181,9 @@ DRIVERS = after(
 def test_a_sourced_detail_does_not_certify_the_wrong_word_beside_it(messages, right, wrong):
     assert select(messages, [f"{right} Anything else?"]).certified
     assert not select(messages, [f"{wrong} Anything else?"]).certified
+
+
+def test_a_lines_own_difference_holds_among_many_prices():
+    fares = [{"leg": f"L-{at}0", "basic": 60 + 3 * at, "flex": 280 + 7 * at} for at in range(1, 9)]
+    lines = [f"- {f['leg']}: ${f['basic']} to ${f['flex']}, which adds ${f['flex'] - f['basic']}" for f in fares]
+    assert select(after(fares), ["\n".join(lines)]).support != "unsupported"

@@ -162,7 +162,7 @@ class Reports:
         statement = finding.statement
         for report in reports(statement.body):
             verb, by_agent = report.verb, self._is_about_the_agent(finding, report)
-            if report.form in ("joined", "state", "perfect") and (failure := self._failure_of(finding, verb)):
+            if report.form in ("joined", "perfect") and (failure := self._failure_of(finding, verb)):
                 return failure
             if report.form == "joined":
                 continue

@@ -77,6 +77,7 @@ class Sourcing:
                 found
                 or (self._calendar.length(detail, nearest(moments, at)) if self._in_conversation else None)
                 or known.get(detail.value)
+                or self._within_the_claim(detail, finding)
                 or self._sums.giving(detail, [d for d in near if d is not detail], widely=not detail.is_count)
                 or written_sum(finding, detail)
                 or self._sums.for_a_period(detail, finding.statement.checked, near)
@@ -85,6 +86,11 @@ class Sourcing:
             if found := found or (self._recalled(detail) if recall else None):
                 finding.sums[detail] = known[detail.value] = found
                 insort(operands, (at, detail), key=lambda operand: operand[0])
+
+    def _within_the_claim(self, detail: Detail, finding: Finding) -> str | None:
+        """Try a claim's own prices by themselves. Among a long reply's, their sum would look like chance."""
+        own = [d for d in finding.homes if d.is_money] if self._in_conversation and detail.is_money else []
+        return self._sums.giving(detail, own, widely=False) if 1 < len(own) < 4 else None
 
     def _add_up_times(self, findings: Sequence[Finding]) -> None:
         """Give each time of day with no home its sum, where it follows from another that the reply gives."""
