@@ -1,7 +1,10 @@
 """What the benchmarks share. Their text is generated from a seed, so most need no data."""
 
 import asyncio
+import gc
 import random
+import re
+import sys
 import time
 from statistics import median
 
@@ -44,11 +47,24 @@ class Waiting(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=AIMessage(self.reply))])
 
 
-def side_by_side(works, rounds, clock=time.perf_counter):
-    """Each work's median time. They take turns, after one round to warm up."""
+def forget():
+    """Empty the gate's bounded caches, so that the next input is read as a new one is."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("langgraph_elgate") else ():
+            # An unbounded cache holds a table or a model that is loaded once.
+            is_table = hasattr(value, "cache_parameters") and value.cache_parameters()["maxsize"] is None
+            if hasattr(value, "cache_clear") and not is_table:
+                value.cache_clear()
+    re.purge()
+    gc.collect()
+
+
+def side_by_side(works, rounds, clock=time.perf_counter, before=lambda: None):
+    """Each work's median time. They take turns, after one round to warm up. `before` runs ahead of each, untimed."""
     times = {name: [] for name in works}
     for _ in range(rounds + 1):
         for name, work in works.items():
+            before()
             start = clock()
             work()
             times[name].append(clock() - start)

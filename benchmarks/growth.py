@@ -1,5 +1,8 @@
 """Time and peak memory at ten times the usual size, as ratios. It fails if any time grows more than 15-fold.
 
+Each run starts with empty caches. Otherwise the small input would be recalled, and the large one,
+which does not fit, read again.
+
 Usage: python benchmarks/growth.py [ROW ...]
 """
 
@@ -13,7 +16,7 @@ import tracemalloc
 from functools import partial
 from pathlib import Path
 
-from common import ASK, QUESTION, Waiting, passages, side_by_side
+from common import ASK, QUESTION, Waiting, forget, passages, side_by_side
 from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
@@ -33,8 +36,9 @@ import langgraph_elgate.__main__
 
 def in_process(make):
     works = {scale: make(scale) for scale in (1, 10)}
-    times, peaks = side_by_side(works, 9, time.process_time), {}
+    times, peaks = side_by_side(works, 5, time.process_time, forget), {}
     for scale, work in works.items():
+        forget()
         tracemalloc.start()
         work()
         peaks[scale] = tracemalloc.get_traced_memory()[1]

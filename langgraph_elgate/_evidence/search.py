@@ -73,6 +73,11 @@ class Page:
     def squeezed(self) -> str:
         return "".join(self.words)
 
+    @cached_property
+    def letters_and_digits(self) -> str:
+        """Its title and text with no case, spaces or punctuation."""
+        return "".join(filter(str.isalnum, self.passage.title + self.text)).casefold()
+
     def find(self, answer: str) -> Iterator[tuple[int, int]]:
         """Find each place that has the answer in whole words, perhaps twice. A date or time may be respelled."""
         key = span_key(answer)

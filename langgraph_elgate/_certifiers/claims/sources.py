@@ -62,15 +62,17 @@ def _inside_another(detail: Detail, before: str, ledger: Ledger) -> Iterator[Pla
     """Yield the facts that hold it as a part: a card's number in its id, a year in a date, or a code with gaps."""
     if detail.sort == "code":
         parts = re.findall(r"[^\W\d_]+|\d+", str(detail.keys[0]))
+        wanted = "".join(parts).casefold()
         pattern = r"(?<![a-z\d])" + r"[\W_]{0,3}".join(r"[\W_]?".join(part) for part in parts) + r"(?![a-z\d])"
     elif detail.sort == "number" and detail.text.isdigit() and not detail.is_count:
-        is_tail = LAST_DIGITS.search(before)
+        wanted, is_tail = detail.text, LAST_DIGITS.search(before)
         pattern = detail.text + r"(?!\d)" if is_tail else rf"(?<![\d.]){detail.text}(?!\d|\.\d)"
         if detail.unit or (len(detail.text) < 3 and not is_tail):
             pattern = rf"(?<=[a-z]){detail.text}(?![\d.])" if not detail.is_money else r"(?!)"
     else:
         return
-    for page in ledger.pages:
+    # Compiling and running a pattern is slow, and most pages can be ruled out without it.
+    for page in (page for page in ledger.pages if wanted in page.letters_and_digits):
         for match in re.finditer(pattern, page.text, re.IGNORECASE):
             at = bisect_right(page.facts, match.start(), key=lambda fact: fact.start)
             yield from (Place(page, fact) for fact in page.facts[max(0, at - 1) :][:1])
