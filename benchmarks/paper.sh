@@ -5,7 +5,7 @@ set -euo pipefail
 model=${ELGATE_MODEL:-local:HuggingFaceTB/SmolLM2-360M-Instruct}
 mkdir -p "$2"
 head -n 60 "$1/hotpotqa_gpt4omini.jsonl" >"$2/hotpotqa_questions.jsonl"
-head -n 30 "$1/gsm8k_weak.jsonl" >"$2/gsm8k_questions.jsonl"
+head -n 60 "$1/gsm8k_weak.jsonl" >"$2/gsm8k_questions.jsonl"
 cd "$2"
 elgate run hotpotqa_questions.jsonl -o hotpotqa.jsonl --model "$model" --max-tokens 48 --concurrency 5 \
   --system "Answer with a few words from the passages."
