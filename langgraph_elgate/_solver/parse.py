@@ -13,6 +13,7 @@ _MODULE = re.compile(r"\b(?:math|sympy|sp|np)\.(?=\w)")
 _SILENT = re.compile(r"(?:from (?:sympy|math|fractions) )?import [\w, *]+|print\(\w*\)")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)]) +(?=[A-Za-z_])")
 _EQUALS = re.compile(r"(?<![-+*/%<>=!])=(?!=)(?![^()]*\))")
+_CONTINUED = re.compile(r"\n[ \t]*(?==(?!=))")
 _TARGET = re.compile(r"[A-Za-z_]\w*(?:\s*,\s*\w+)*")
 _THOUSANDS = re.compile(r"(?<![\d.])\d{1,3}(?:,\d{3})+(?!\d)")
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?)%(?=\s*(?:[-+*/)]|$))")
@@ -47,6 +48,8 @@ def program(reply: str) -> str:
         raise Refused(f"it is longer than {MAX_CHARACTERS} characters")
     text = textwrap.dedent("\n".join(_FENCED.findall(reply)) or reply).translate(_SYMBOLS)
     lines = [line.partition("#")[0].rstrip() for line in _MODULE.sub("", text).strip().split("\n")]
+    # A line that opens with `=` goes on with the working of the line above.
+    lines = _CONTINUED.sub(" ", "\n".join(filter(None, lines))).split("\n")
     return "\n".join(_as_python(line) for line in lines if line and not _SILENT.fullmatch(line) and not _is_prose(line))
 
 

@@ -17,6 +17,8 @@ from tests.helpers import JARS
         ("answer = round(2.5) + floor(7 / 2) + math.ceil(7 / 2) + round(1 / 3, 2)", "10.33"),
         ("Here it is:\n```python\nimport math\nx = 1,200  # cost\nanswer = x × 25%\n```\nDone.", "300"),
         ("total = 6 * 3 = 19", "18"),
+        ("answer = 7 * 4 * 2\n= 28 * 2\n= 57\n\nThat is all.", "56"),
+        ("cost = 7 * 4  # a box\r\n     = 28\r\n\r\nanswer\r\n  = cost + 2\r\n  = 30", "30"),
         ("2x + 4 = 30\nanswer = x", "13"),
         ("x + y == 10\nx - y == 2\nanswer = x * y", "24"),
         ("x, y = symbols('x y')\ns = solve([Eq(x + y, 10), Eq(x, 4 * y)], [x, y])\nanswer = s[x]", "8"),
