@@ -186,12 +186,30 @@ def test_the_demo_audits_before_it_installs_a_model():
     assert run(command)
 
 
-def test_the_readmes_figures_are_the_headlines_of_the_results():
-    def figures(page, heading):
-        section = read(page).partition(f"## {heading}\n")[2].partition("\n## ")[0]
-        return re.findall(r"\d+\.\d+|\d+%", section)
+def test_the_readmes_figures_are_those_of_the_results():
+    def section(page, heading):
+        return read(page).partition(f"## {heading}\n")[2].partition("\n## ")[0]
 
-    assert figures(README, "What it gains") == figures(ROOT / "docs" / "results.md", "Headlines") != []
+    def measured(heading, row, *columns):
+        """Give the last figure, outside brackets, in each of those columns of the section's first such row."""
+        line = next(line for line in section(results, heading).splitlines() if line.startswith(f"| {row} |"))
+        return [re.findall(r"[\d.]+", line.split("|")[column].partition("(")[0])[-1] for column in columns]
+
+    results = ROOT / "docs" / "results.md"
+    caught = [measured("Conversations", f"a planted {fault}", 3)[0] for fault in ("code", "figure", "date")]
+    assert re.findall(r"\d+\.\d+|\d+%", section(README, "What it gains")) == [
+        *measured("Short answers and figures", "tatqa", 3, 5),
+        *measured("Short answers and figures", "2wiki_llama8b", 3, 5),
+        *measured("Short answers and figures", "hotpotqa_gpt4omini", 3, 5),
+        *measured("Prose", "ragtruth_qa", 4, 5),
+        *measured("Short answers and figures", "gsm8k_weak", 3, 5),
+        *measured("Actions and SQL", "spider", 3, 4),
+        *measured("Actions and SQL", "bfcl_mixed", 3, 4),
+        f"{int(min(map(float, caught)))}%",
+        *measured("Conversations", "real", 3),
+        *re.findall(r"costs ([\d.]+) calls", section(results, "Conversations")),
+        *measured("Prose", "ragtruth_qa", 6, 5),
+    ]
 
 
 def anchors(page):
