@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
@@ -180,22 +180,3 @@ def with_votes(values: Iterable[Value], own: Iterable[Leaf], samples: Iterable[I
     """Count, for each value, the samples that have the same in its place."""
     votes = Counter(meant for sample in samples for meant in {leaf.meaning for leaf in sample})
     return [value.model_copy(update={"votes": votes[leaf.meaning]}) for value, leaf in zip(values, own, strict=True)]
-
-
-def against_schema(value: object, schema: Mapping[str, Any]) -> str | None:
-    """Say how a value fails its JSON schema. A schema that cannot be used, or that refers elsewhere, objects
-    to nothing.
-    """
-    from jsonschema import Draft202012Validator, SchemaError
-    from jsonschema.exceptions import UnknownType, best_match
-    from jsonschema.validators import validator_for
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-
-    # An empty registry keeps a `$ref` from being fetched.
-    validator = validator_for(dict(schema), Draft202012Validator)(dict(schema), registry=Registry())
-    try:
-        error = best_match(validator.iter_errors(cast(Any, value)))
-    except (SchemaError, UnknownType, Unresolvable, TypeError, re.error):
-        return None
-    return error and shorten(f"{'.'.join(map(str, error.absolute_path))}: {error.message}".removeprefix(": "), 200)

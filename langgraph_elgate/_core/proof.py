@@ -60,6 +60,8 @@ class Claim(Citation):
     supported: bool
     missing: list[str] = Field(default_factory=list)
     checked: bool = True
+    doubted: bool = False
+    """It is unsupported only because a detail could not be traced. No fault was shown."""
     reason: str | None = None
     """Why it is unsupported or was not checked."""
     sources: list[Operand] = Field(default_factory=list)
@@ -77,6 +79,8 @@ class Value(Citation):
     value: Any = None
     votes: int = 0
     support: Support = "unchecked"
+    doubted: bool = False
+    """It is unsupported only because it could not be traced. No fault was shown."""
     sum: str | None = None
     reason: str | None = None
 
@@ -97,6 +101,8 @@ class Certificate(Citation):
     """The result of checking an answer. Supported does not mean true: evidence can be wrong."""
 
     support: Support = "supported"
+    doubted: bool = False
+    """It is unsupported by doubts alone: details that could not be traced, with no fault shown."""
     method: str = "custom"
     note: str | None = None
     derivation: str | None = None

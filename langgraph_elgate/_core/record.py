@@ -39,6 +39,8 @@ class Decision(BaseModel):
     outcome: Outcome = "skipped"
     support: Support = "unchecked"
     certified: bool = False
+    doubted: bool = False
+    """The reply is unsupported by doubts alone: details that could not be traced, with no fault shown."""
     confidence: float | None = None
     consensus: str | None = None
     reason: str = ""

@@ -7,7 +7,8 @@ from typing import Protocol, runtime_checkable
 from .._certifiers.claims.certifier import claims_of, is_doubtful, rulings_on
 from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Inquiry, Rule
-from .._certifiers.values import Sources, against_schema, with_votes
+from .._certifiers.schema import misfits, parameters_of
+from .._certifiers.values import Sources, with_votes
 from .._core.describe import written_calls
 from .._core.proof import Candidate, Certificate, Derivation, Support, ToolCalls
 from .._core.standing import consensus_of
@@ -35,10 +36,6 @@ class QueryReader(Protocol):
     def outcome(self, turn: Inquiry, query: str) -> tuple[Hashable, Certificate]: ...
 
 
-def _parameters(turn: Inquiry, name: str) -> Json:
-    return next((tool.get("parameters") or {} for tool in turn.tools if tool["name"] == name), {})
-
-
 def _queries(turn: Inquiry, call: Json) -> dict[str, tuple[Hashable, Certificate]]:
     """Run each argument that is a query, if the tool has a database."""
     if not isinstance(reader := turn.reader_of(call["name"]), QueryReader):
@@ -50,7 +47,7 @@ def _queries(turn: Inquiry, call: Json) -> dict[str, tuple[Hashable, Certificate
 def _meaning(turn: Inquiry, call: Json) -> Hashable:
     results = {name: key for name, (key, _) in _queries(turn, call).items()}
     rest = {name: value for name, value in call["args"].items() if name not in results}
-    return call["name"], meaning(rest, _parameters(turn, call["name"])), frozenset(results.items())
+    return call["name"], meaning(rest, parameters_of(turn.tools, call["name"])), frozenset(results.items())
 
 
 def _reports_falsely(turn: Inquiry, text: str | None) -> bool:
@@ -72,7 +69,7 @@ def _arguments(turn: Inquiry, calls: ToolCalls) -> list[Leaf]:
         leaf
         for call in calls
         if turn.is_gated([call])
-        for leaf in leaves(call["args"], _parameters(turn, call["name"]), call["name"])
+        for leaf in leaves(call["args"], parameters_of(turn.tools, call["name"]), call["name"])
         if leaf.key not in _queries(turn, call)
         and not (only_looks(call["name"]) and str(leaf.value).count(" ") >= _WORDS_IN_A_NOTE)
     ]
@@ -80,21 +77,8 @@ def _arguments(turn: Inquiry, calls: ToolCalls) -> list[Leaf]:
 
 def _objection(turn: Inquiry, call: Json) -> str | None:
     """Say why a call could not run: there is no such tool, it does not fit the schema, or its query fails."""
-    if turn.tools and all(tool["name"] != call["name"] for tool in turn.tools):
-        return f"There is no tool named {call['name']}."
-    schema = _parameters(turn, call["name"])
-    # Models write null for an argument that they leave out.
-    given = {
-        name: value for name, value in call["args"].items() if value is not None or name in schema.get("required", ())
-    }
-    if problem := against_schema(given, schema):
-        return f"{call['name']} does not fit its schema ({problem})."
-    if (
-        "properties" in schema
-        and not schema.get("additionalProperties")
-        and (extra := given.keys() - schema["properties"].keys())
-    ):
-        return f"{call['name']} has no argument named {min(extra)}."
+    if found := misfits(call, turn.tools):
+        return found[0].reason
     return next(
         (
             proof.note or "Its query fails."

@@ -12,7 +12,7 @@ from langchain_core.utils.json_schema import dereference_refs
 from langchain_core.utils.pydantic import is_basemodel_subclass
 from pydantic import BaseModel
 
-from .._certifiers.values import against_schema
+from .._certifiers.schema import against_schema
 from .._core.jobs import Job
 from .._core.record import get_decision
 from .._language.reply import json_object

@@ -12,7 +12,7 @@ from langchain_core.utils.json_schema import dereference_refs
 from pydantic import BaseModel, RootModel
 from pydantic_core import to_jsonable_python
 
-from .._certifiers.values import against_schema
+from .._certifiers.schema import against_schema
 from .._evidence.tools import STRUCTURED_RESPONSE
 from .._language.data import part_of
 from .._language.reply import json_object
