@@ -2,20 +2,32 @@
 
 import asyncio
 import gc
+import json
 import random
 import re
 import sys
 import time
-from statistics import median
+from pathlib import Path
+from statistics import fmean, median
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from pydantic import Field
 
 QUESTION = "In which city is the operator of the Harbor Line based?"
 FACT = "The Harbor Line is run by Calder Transit, which is based in Norwick."
 ASK = {"messages": [("user", QUESTION)]}
 QA_POOLS = ("hotpotqa_gpt4omini", "hotpotqa_llama8b", "2wiki_llama8b")
+
+
+def rows(name):
+    """A pool's rows, from the folder that is the command's first argument."""
+    return [json.loads(line) for line in (Path(sys.argv[1]) / f"{name}.jsonl").read_text("utf-8").splitlines()]
+
+
+def share(marks):
+    return f"{100 * fmean(marks):.1f}% of {len(marks)}"
 
 
 def passages(count, words=90):
@@ -45,6 +57,26 @@ class Waiting(BaseChatModel):
     async def _agenerate(self, *arguments, **options):
         await asyncio.sleep(self.seconds)
         return ChatResult(generations=[ChatGeneration(message=AIMessage(self.reply))])
+
+
+class InTurn(BaseChatModel):
+    """A model that gives recorded replies in turn, and then repeats the last."""
+
+    replies: list
+    asked: list = Field(default_factory=list)
+
+    @property
+    def _llm_type(self):
+        return "in turn"
+
+    def bind_tools(self, tools, **options):
+        return self
+
+    def _generate(self, messages, *arguments, **options):
+        self.asked.append(messages)
+        reply = self.replies[min(len(self.asked), len(self.replies)) - 1]
+        message = reply.model_copy() if isinstance(reply, AIMessage) else AIMessage(reply)
+        return ChatResult(generations=[ChatGeneration(message=message)])
 
 
 def forget():

@@ -10,24 +10,14 @@ import random
 import sys
 import time
 from collections import defaultdict
-from pathlib import Path
 from statistics import fmean, median
 
-from common import Waiting
+from common import Waiting, rows, share
 from langchain.agents import create_agent
 
 from langgraph_elgate import ELGateMiddleware, get_decision, select
 
-FOLDER = Path(sys.argv[1])
 LABELLED = (["ragtruth_qa", "ragtruth_qa_more"], ["ragtruth_data2txt"], ["quintd"], ["d2t_judged"], ["dstc9"])
-
-
-def rows(name):
-    return [json.loads(line) for line in (FOLDER / f"{name}.jsonl").read_text("utf-8").splitlines()]
-
-
-def share(marks):
-    return f"{100 * fmean(marks):.1f}% of {len(marks)}"
 
 
 def tau():

@@ -17,7 +17,7 @@ _VOTE, _DOUBTFUL, _BOTH = 10, 6, 1
 
 
 def _refused(method: str, note: str) -> Certificate:
-    return Certificate(support="unsupported", method=method, note=note)
+    return Certificate(support="unsupported", doubted=method == "quote", method=method, note=note)
 
 
 def _by_lookup(groups: Sequence[Group], question: Question, pages: Sequence[Page]) -> list[Certificate]:

@@ -13,15 +13,19 @@ def _merged(rule: str, proofs: list[Certificate]) -> Certificate:
     if proofs[-1].support == ("unsupported" if rule == "all" else "supported"):
         return proofs[-1]
     unsure = [proof for proof in proofs if proof.support == "unchecked"]
-    if unsure and (rule == "all" or len(unsure) == len(proofs)):
+    if len(unsure) == len(proofs):
         return unsure[0]
-    return max((p for p in proofs if p not in unsure), key=lambda proof: len(proof.model_fields_set))
+    fullest = max((p for p in proofs if p not in unsure), key=lambda proof: len(proof.model_fields_set))
+    if unsure and rule == "all":
+        return fullest.model_copy(update={"support": "unchecked", "note": unsure[0].note})
+    return fullest
 
 
 class Default(Certifier):
     """Stands for the certifier that the kind of reply and the policy choose."""
 
     cost = 0
+    includes_default = True
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
         return turn.default_certifier.certify(turn, candidates)
@@ -33,6 +37,7 @@ class Combined(Certifier):
     def __init__(self, rule: Literal["all", "any"], parts: Iterable[Certifier]) -> None:
         self.rule, self.parts = rule, sorted(parts, key=lambda part: part.cost)
         self.cost, self.ranks = self.parts[-1].cost, any(part.ranks for part in self.parts)
+        self.includes_default = (any if rule == "all" else all)(part.includes_default for part in self.parts)
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate]]:
         found: list[list[Certificate]] = [[] for _ in candidates]

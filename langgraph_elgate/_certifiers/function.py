@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any
 
 from .._core.case import Case
@@ -29,7 +30,7 @@ def _as_certificate(turn: Inquiry, result: Any) -> Certificate:
 
 
 class Function(Certifier):
-    """Calls `function(case, candidate)` once for each candidate, all at the same time."""
+    """Calls `function(case, candidate)` once for each candidate, all at the same time. It sees only gated calls."""
 
     remembers = True
 
@@ -37,5 +38,9 @@ class Function(Certifier):
         self.function = function
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate]]:
-        jobs = [function_job("certify", self.function, turn.case, c.model_copy()) for c in candidates]
+        gated = ([call for call in c.tool_calls if turn.is_gated([call])] for c in candidates)
+        shown = (
+            c.model_copy(update={"tool_calls": deepcopy(calls)}) for c, calls in zip(candidates, gated, strict=True)
+        )
+        jobs = [function_job("certify", self.function, turn.case, candidate) for candidate in shown]
         return [_as_certificate(turn, result) for result in (yield from turn.run(jobs))]

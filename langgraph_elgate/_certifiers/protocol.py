@@ -68,6 +68,15 @@ class Inquiry(Protocol):
     @property
     def in_conversation(self) -> bool: ...
     @property
+    def is_live(self) -> bool: ...
+
+    @property
+    def stops_early(self) -> bool: ...
+
+    @property
+    def asks_a_person(self) -> bool: ...
+
+    @property
     def kind(self) -> Traits: ...
     @property
     def default_certifier(self) -> "Certifier": ...
@@ -101,6 +110,9 @@ class Certifier(ABC):
     """A proof depends on its candidate alone, so each candidate is asked about once in a turn."""
     ranks = False
     """Each reply gets its own proof, and the proofs' strengths order the answers that have as many votes."""
+
+    includes_default = False
+    """It supports nothing that the default refuses."""
 
     def applies(self, turn: Inquiry) -> bool:
         """Say whether it can check this turn. Where it cannot, the default stands in."""

@@ -18,8 +18,8 @@ from .protocol import Inquiry
 from .respelling import respellings
 
 
-def _refused(note: str) -> Certificate:
-    return Certificate(support="unsupported", method="quote", note=note)
+def _refused(note: str, *, doubted: bool = False) -> Certificate:
+    return Certificate(support="unsupported", doubted=doubted, method="quote", note=note)
 
 
 def _places(answer: str, pages: Sequence[Page], consensus: bool) -> Iterator[tuple[Page, int, int, bool]]:
@@ -63,7 +63,7 @@ def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
             title: Json = {"start": 0, "end": end, "quote": page.passage.title, "in_title": True} if in_title else {}
             return Certificate(method="quote", **page.cite(start - after_minus(page.text, start), end) | title)
         note = "The evidence has it only in passages that the question does not lead to."
-    return _refused(note or "The evidence does not contain it.")
+    return _refused(note or "The evidence does not contain it.", doubted=True)
 
 
 def certify_spans(answers: Sequence[str], question: Question, pages: Sequence[Page]) -> list[Certificate]:

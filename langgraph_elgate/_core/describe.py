@@ -124,13 +124,20 @@ def candidate_lines(candidates: Sequence[Candidate], names: Sequence[str] = ()) 
     """List the candidates, each with its votes and its proof. `names` are those of the passages."""
     width = max((len(label(candidate)) for candidate in candidates), default=0)
     for candidate in candidates:
-        facts = [f"{candidate.votes} vote{'' if candidate.votes == 1 else 's'}", candidate.support]
+        facts = [
+            f"{candidate.votes} vote{'' if candidate.votes == 1 else 's'}",
+            "doubted" if candidate.doubted else candidate.support,
+        ]
         if candidate.consensus:
             facts.append("consensus")
+        if candidate.doubted:
+            facts.append("in doubt")
         if candidate.derivations:
             facts.append(f"derived {len(candidate.derivations)}x")
         if candidate.score is not None:
             facts.append(f"judge's score {candidate.score:g}")
         yield f"  {label(candidate):<{width}}  {', '.join(facts)}"
+        if candidate.barred:
+            yield f"      It may not replace the consensus. {candidate.barred}"
         if candidate.proof:
             yield from (f"      {line}" for line in proof_lines(candidate.proof, names))

@@ -8,6 +8,9 @@ Support = Literal["supported", "unsupported", "unchecked"]
 Speaker = Literal["document", "system", "user", "tool", "error", "call"]
 """Who said it. An `error` is a tool's, and a `call` is the arguments of an action that succeeded."""
 
+RULE = "rule"
+"""The method of a refusal by a rule in `actions`, which holds the call under every setting."""
+
 
 class Passage(BaseModel):
     """A piece of evidence. `offset` is where `text` starts in its source, in characters.
@@ -148,6 +151,8 @@ class Candidate(BaseModel):
     consensus: bool = False
     score: float | None = None
     proof: Certificate | None = None
+    barred: str | None = None
+    """Why it may not replace the consensus, although it has a certificate."""
 
     @property
     def support(self) -> Support:
@@ -156,6 +161,14 @@ class Candidate(BaseModel):
     @property
     def certified(self) -> bool:
         return self.support == "supported"
+
+    @property
+    def doubted(self) -> bool:
+        return bool(self.proof and self.proof.doubted and self.support == "unsupported")
+
+    @property
+    def may_win(self) -> bool:
+        return self.certified and not self.barred
 
 
 class Failure(BaseModel):

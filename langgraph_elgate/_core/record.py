@@ -99,7 +99,8 @@ def headline(decision: Decision) -> str:
     shown = Candidate(answer=decision.answer, unit=decision.unit)
     said = decision.text.strip() or written_calls(decision.tool_calls)
     answer = shorten(said, 100) if decision.answer is None else label(shown)
-    return f"{answer}  [{decision.outcome}, {decision.support}{', in shadow' if decision.shadow else ''}]"
+    support = f"{decision.support}{', in doubt' if decision.doubted else ''}"
+    return f"{answer}  [{decision.outcome}, {support}{', in shadow' if decision.shadow else ''}]"
 
 
 def _without(part: Mapping[str, Any], *keys: str) -> dict[str, Any]:

@@ -105,6 +105,7 @@ class Row:
             settings, self.messages or self.question, self.replies, self.derivations, documents, self.tools
         )
         turn.record.passages = list(documents) if self.logged else []
+        turn.record.n = self.logged.n if self.logged else None
         return run_stages(turn, through="certify")
 
     def decide(self, settings: Settings) -> Decision:

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import Protocol, runtime_checkable
+from typing import Protocol, cast, runtime_checkable
 
 from .._certifiers.claims.certifier import claims_of, is_doubtful, rulings_on
 from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Inquiry, Rule
-from .._certifiers.schema import misfits, parameters_of
+from .._certifiers.schema import Misfit, misfits, parameters_of
 from .._certifiers.values import Sources, with_votes
 from .._core.describe import written_calls
 from .._core.proof import Candidate, Certificate, Derivation, Support, ToolCalls
-from .._core.standing import consensus_of
+from .._core.standing import consensus_of, first_reply, rivals
 from .._language.data import Leaf, leaves, meaning
 from .._language.reply import visible
 from .._language.reports import only_looks, reports
@@ -21,9 +21,11 @@ from .._models.calls import Reply
 from .._models.messages import TOOL_CALL
 from .._models.prompts import clip
 from .._models.types import Json
-from .kind import Kind, Repair
+from .corrections import same_but_for
+from .kind import Kind, Repair, votes_wanted
 
 _NO_CALL = "no call"
+_METHOD = "arguments"
 
 _WORDS_IN_A_NOTE = 12
 
@@ -50,8 +52,10 @@ def _meaning(turn: Inquiry, call: Json) -> Hashable:
     return call["name"], meaning(rest, parameters_of(turn.tools, call["name"])), frozenset(results.items())
 
 
-def _reports_falsely(turn: Inquiry, text: str | None) -> bool:
-    return any(fault.is_action for ruling in rulings_on(turn, text or "") for fault in ruling.faults)
+def _as_meant(turn: Inquiry, call: Json) -> Json:
+    """Give a call with each argument as its meaning, and with none that is only its default."""
+    meant = cast(frozenset[tuple[str, Hashable]], meaning(call["args"], parameters_of(turn.tools, call["name"])))
+    return {"name": call["name"], "args": dict(meant)}
 
 
 def _is_harmless(turn: Inquiry, text: str) -> bool:
@@ -75,18 +79,31 @@ def _arguments(turn: Inquiry, calls: ToolCalls) -> list[Leaf]:
     ]
 
 
-def _objection(turn: Inquiry, call: Json) -> str | None:
-    """Say why a call could not run: there is no such tool, it does not fit the schema, or its query fails."""
-    if found := misfits(call, turn.tools):
-        return found[0].reason
-    return next(
-        (
-            proof.note or "Its query fails."
-            for _, proof in _queries(turn, call).values()
-            if proof.support == "unsupported"
-        ),
-        None,
-    )
+def _misfits(turn: Inquiry, call: Json) -> list[Misfit]:
+    """List why a call could not run: there is no such tool, it does not fit the schema, or its query fails."""
+    failing = ((name, proof) for name, (_, proof) in _queries(turn, call).items() if proof.support == "unsupported")
+    return misfits(call, turn.tools) or [Misfit(proof.note or "Its query fails.", name) for name, proof in failing]
+
+
+def _faulty_arguments(turn: Inquiry, call: Json) -> set[str] | None:
+    """Name the arguments in which a call has a fault. `None` if it is the tool that does not exist."""
+    if turn.tools and all(tool["name"] != call["name"] for tool in turn.tools):
+        return None
+    blamed = {misfit.argument for misfit in _misfits(turn, call)}
+    for name, given in call["args"].items():
+        values = map(Sources.of(turn).of_leaf, _arguments(turn, [{**call, "args": {name: given}}]))
+        if any(value.support == "unsupported" and not value.doubted for value in values):
+            blamed.add(name)
+    # Arguments that were not JSON are kept whole under one name, so any of them may be the one at fault.
+    is_whole = None in blamed or (set(call["args"]) == {"input"} and "input" in blamed)
+    every = {*call["args"], *parameters_of(turn.tools, call["name"]).get("properties", ())}
+    return every if is_whole else set(filter(None, blamed))
+
+
+def _is_refused(candidate: Candidate) -> bool:
+    """Say whether it is a call that a user's rule or certifier refuses, as opposed to the gate's own check."""
+    proof = candidate.proof
+    return bool(candidate.tool_calls and proof and proof.support == "unsupported" and proof.method != _METHOD)
 
 
 def _is_unread(turn: Inquiry, call: Json) -> bool:
@@ -107,11 +124,15 @@ def _proof(turn: Inquiry, candidate: Candidate, sampled: Sequence[list[Leaf]]) -
         return proof
     own = _arguments(turn, candidate.tool_calls)
     values = with_votes(map(Sources.of(turn).of_leaf, own), own, sampled)
-    faults = [*filter(None, (_objection(turn, call) for call in candidate.tool_calls))]
-    faults += [f"{value.path} has no source." for value in values if value.support == "unsupported"]
+    faults = [misfit.reason for call in candidate.tool_calls for misfit in _misfits(turn, call)]
+    lacking = [value for value in values if value.support == "unsupported"]
+    doubted = bool(lacking) and not faults and all(value.doubted for value in lacking)
+    faults += [f"{value.path} has no source." for value in lacking]
     unread = any(_is_unread(turn, call) for call in candidate.tool_calls)
     support: Support = "unsupported" if faults else "unchecked" if unread else "supported"
-    return Certificate(support=support, method="arguments", note=" ".join(faults[:5]) or None, fields=values)
+    return Certificate(
+        support=support, doubted=doubted, method=_METHOD, note=" ".join(faults[:5]) or None, fields=values
+    )
 
 
 def _check(turn: Inquiry) -> list[Certificate]:
@@ -127,38 +148,74 @@ class Calls(Kind):
     reads_calls = True
 
     def recognises(self, turn: Inquiry) -> bool:
-        return any(turn.is_gated(reply.get("calls", [])) for reply in turn.replies if reply)
+        """Take the turn if the first reply makes a gated call, or most replies do. No other call could run."""
+        gated = [turn.is_gated(reply.get("calls", [])) for reply in turn.replies if reply]
+        return any(gated[:1]) or 2 * sum(gated) > len(gated)
 
     def _answer(self, turn: Inquiry, text: str, calls: ToolCalls) -> Answer | str:
         if calls:
             return Answer(written_calls(calls), frozenset(Counter(_meaning(turn, call) for call in calls).items()))
-        return Answer(_NO_CALL, (_NO_CALL, _reports_falsely(turn, text))) if visible(text) else "blank"
+        return Answer(_NO_CALL, _NO_CALL) if visible(text) else "blank"
 
     def read(self, turn: Inquiry, replies: Sequence[Reply | None]) -> list[Answer | str]:
         return [self._answer(turn, reply["text"], reply.get("calls", [])) if reply else "failed" for reply in replies]
 
     def group(self, turn: Inquiry, readings: list[Answer | str]) -> list[Group]:
-        """Of the replies that call nothing, one with no unsupported claim stands for them all."""
+        """Group the calls. Of the replies that call nothing, the first that has no fault stands for them all."""
         groups, samples = group_answers(readings), turn.record.samples
         for group in (group for group in groups if group.answer.text == _NO_CALL):
-            group.samples.sort(key=lambda at: claims_of(turn, samples[at].text or "").support == "unsupported")
+            proofs = {at: claims_of(turn, samples[at].text or "") for at in group.samples}
+            group.samples.sort(key=lambda at: proofs[at].support == "unsupported" and not proofs[at].doubted)
+        # Where the first reply has no vote, calls that too few samples agree on would otherwise win.
+        arrived = [at for at, reply in enumerate(turn.replies) if reply]
+        if not any(arrived[0] in group.samples or 2 * len(group.samples) > len(arrived) for group in groups):
+            return [group for group in groups if group.answer.text == _NO_CALL]
         return groups
 
-    def shields_consensus(self, turn: Inquiry) -> bool:
-        """A certificate shows that a call is well founded, and not that it is wanted."""
+    def incumbent(self, turn: Inquiry) -> Candidate:
+        """Keep the first reply, unless most samples make another call. Live, a refused call is never outvoted.
+
+        In hand, no reply is the agent's own, so "most" is more than any other answer has. Live, it is more than half.
+        """
+        leader, own = consensus_of(turn.record), first_reply(turn.record)
+        if not own or not leader.tool_calls:
+            return leader
+        if not turn.is_live:
+            return leader if all(leader.votes > rival.votes for rival in rivals(turn.record)) else own
+        return leader if 2 * leader.votes > sum(map(bool, turn.replies)) and not _is_refused(own) else own
+
+    def objection(self, turn: Inquiry, incumbent: Candidate, rival: Candidate) -> str | None:
+        """Let a call give way only for a fault, and only to no call or to the same call with that fault mended."""
+        if incumbent.support == "unchecked" or incumbent.doubted:
+            return "No fault was shown in the consensus."
+        if not rival.tool_calls:
+            return None
+        if not incumbent.tool_calls:
+            return "The gate never starts an action."
+        if _is_refused(incumbent):
+            return "No call runs in the place of one that a rule refuses."
+        faulty = [_faulty_arguments(turn, call) for call in incumbent.tool_calls]
+        calls, others = ([_as_meant(turn, call) for call in c.tool_calls] for c in (incumbent, rival))
+        return None if same_but_for(calls, others, faulty) else "It changes more than the fault."
+
+    def still_wanted(self, turn: Inquiry, left: int) -> int:
+        """Stop at a call that is refused. One that is only in doubt is settled by votes, as no rival may replace it."""
         consensus = consensus_of(turn.record)
-        if consensus.tool_calls:
-            return consensus.support != "unsupported"
-        return not _reports_falsely(turn, consensus.text)
+        if _is_refused(consensus):
+            return 0
+        return votes_wanted(turn, left) if consensus.doubted else super().still_wanted(turn, left)
 
     def repair(self, turn: Inquiry) -> Repair | None:
+        """Tell the agent of a fault in its call, once. A refusal is left to a person, if one is to be asked."""
         consensus = consensus_of(turn.record)
-        if turn.record.calls["repair"] or not consensus.tool_calls or consensus.support != "unsupported":
+        proof, is_for_a_person = consensus.proof, _is_refused(consensus) and turn.asks_a_person
+        if turn.record.calls["repair"] or not (consensus.tool_calls and proof) or is_for_a_person:
             return None
-        proof = consensus.proof
-        faults = [proof.note, *(field.reason for field in proof.fields)] if proof else []
+        if proof.support != "unsupported" or proof.doubted:
+            return None
+        faults = [proof.note, *(field.reason for field in proof.fields)]
         shown = {"Call": clip(consensus.answer or ""), "Fault": list(filter(None, faults)) or ["A rule refuses it."]}
-        return Repair("call", shown, in_conversation=True)
+        return Repair("refused" if _is_refused(consensus) else "call", shown, in_conversation=True)
 
     def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:
         if derivation.note not in (None, TOOL_CALL):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Certifier, Inquiry
 from .._core.policy import Policy
-from .._core.proof import Derivation
+from .._core.proof import Candidate, Derivation
 from .._core.record import Decision
 from .._core.standing import consensus_of, rivals
 from .._language.votes import Answer, Group, group_answers
@@ -17,6 +17,13 @@ from .._models.prompts import Material
 
 _LEAD, _UNSURE_LEAD = 2, 3
 """The lead at which to stop sampling. A consensus needs the longer one if it has a rival and no certificate."""
+
+
+def votes_wanted(turn: Inquiry, left: int) -> int:
+    """Return the fewest further samples that could give the consensus a safe lead."""
+    consensus, others = consensus_of(turn.record), rivals(turn.record)
+    lead = consensus.votes - max((other.votes for other in others), default=0)
+    return 0 if lead > left else max(0, (_UNSURE_LEAD if others and not consensus.certified else _LEAD) - lead)
 
 
 class Repair(NamedTuple):
@@ -65,9 +72,13 @@ class Kind(ABC):
         """Return the certifier to use when the user has set none."""
         return self.certifier
 
-    def shields_consensus(self, turn: Inquiry) -> bool:
-        """Say whether the consensus must stand although it has no certificate. No rival then holds one."""
-        return False
+    def incumbent(self, turn: Inquiry) -> Candidate:
+        """Return the answer that stands unless a certified one may replace it. Usually that is the vote's."""
+        return consensus_of(turn.record)
+
+    def objection(self, turn: Inquiry, incumbent: Candidate, rival: Candidate) -> str | None:
+        """Say why a certified rival may not replace the incumbent, or give `None` if it may."""
+        return None
 
     def mend(self, turn: Inquiry) -> list[str]:
         """Write the repairs that need no model."""
@@ -87,12 +98,10 @@ class Kind(ABC):
 
     def still_wanted(self, turn: Inquiry, left: int) -> int:
         """Return the fewest further samples that could settle the turn. A certificate settles it sooner than a vote."""
-        consensus, others = consensus_of(turn.record), rivals(turn.record)
-        lead = consensus.votes - max((other.votes for other in others), default=0)
-        if consensus.support == "unsupported":
+        if consensus_of(turn.record).support == "unsupported":
             # Any one sample could bring a certificate, so votes alone never settle this.
-            return 0 if any(other.certified and other.votes >= 2 for other in others) else 2
-        return 0 if lead > left else max(0, (_UNSURE_LEAD if others and not consensus.certified else _LEAD) - lead)
+            return 0 if any(other.may_win and other.votes >= 2 for other in rivals(turn.record)) else 2
+        return votes_wanted(turn, left)
 
     def leaves_prose_unchecked(self, record: Decision) -> bool:
         """Say whether the winning reply may make claims that its answer's certificate does not cover."""

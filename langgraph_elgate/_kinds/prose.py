@@ -1,5 +1,6 @@
 """Prose. Replies that agree in their details vote together, however they are worded."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -8,8 +9,8 @@ from .._certifiers.claims.wording import names_in
 from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Inquiry
 from .._core.describe import why
-from .._core.proof import Derivation, Support, unchecked
-from .._core.standing import consensus_of
+from .._core.proof import Candidate, Certificate, Derivation, unchecked
+from .._core.standing import consensus_of, first_reply
 from .._language.claims import statements
 from .._language.details import details
 from .._language.negation import NEGATION
@@ -19,12 +20,17 @@ from .._language.text import fold, is_english, likeness, operators, sentences
 from .._language.votes import Answer, Group, group_answers
 from .._models.calls import Reply
 from .._models.prompts import clip
+from .corrections import corrects_reply
 from .kind import Repair
 from .text import TextKind
 
 _AGREEMENT = 0.02
 """Being like the other replies settles only near ties: a typical reply is a long one, and more weight cost accuracy."""
-_STANDING: dict[Support, int] = {"supported": 2, "unchecked": 1, "unsupported": 0}
+
+
+def _standing(proof: Certificate) -> float:
+    """Rank a reply by its proof: supported, unchecked, doubted, and last one with a fault."""
+    return {"supported": 2, "unchecked": 1, "unsupported": proof.doubted / 2}[proof.support]
 
 
 @dataclass(frozen=True)
@@ -106,12 +112,32 @@ class Prose(TextKind):
 
         def standing(at: int) -> tuple[float, ...]:
             proof = unchecked() if turn.policy.papers_certificates else claims_of(turn, texts[at])
-            return _STANDING[proof.support], (proof.strength or 0.0) + _AGREEMENT * typical[at], -at
+            return _standing(proof), (proof.strength or 0.0) + _AGREEMENT * typical[at], -at
 
         groups, standings = group_answers(readings), {at: standing(at) for at in texts}
         for group in groups:
-            group.samples.sort(key=standings.__getitem__, reverse=True)
+            # Words that several samples share outrank the evidence's choice, and so does the agent's own reply.
+            said = Counter(texts[at] for at in group.samples)
+            own = min(texts) if turn.is_live and claims_of(turn, texts[min(texts)]).doubted else None
+            group.samples.sort(key=lambda at: (at == own, said[texts[at]], standings[at]), reverse=True)
         return sorted(groups, key=lambda group: (len(group.samples), standings[group.samples[0]]), reverse=True)
+
+    def incumbent(self, turn: Inquiry) -> Candidate:
+        """Keep the agent's own reply, where the samples that an objection led to may not replace it."""
+        leader, own = consensus_of(turn.record), first_reply(turn.record)
+        if not (turn.is_live and own) or own.support != "unsupported" or turn.policy.papers_certificates:
+            return leader
+        if leader.votes > own.votes and not (own.doubted and turn.stops_early):
+            return leader
+        return leader if leader.certified and not self.objection(turn, own, leader) else own
+
+    def objection(self, turn: Inquiry, incumbent: Candidate, rival: Candidate) -> str | None:
+        """Let only a correction replace a reply that has doubts and no fault, and nothing one that has neither."""
+        if incumbent.proof and incumbent.proof.claims and incumbent.support == "unchecked":
+            return "Nothing speaks against the consensus."
+        if incumbent.proof and incumbent.doubted and not corrects_reply(incumbent.proof.claims, rival.text or ""):
+            return "The consensus is only in doubt, and this is no correction of it."
+        return None
 
     def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:
         """A rewrite needs a certificate of its own, so it joins no group."""

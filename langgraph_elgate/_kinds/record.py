@@ -58,7 +58,9 @@ def _field(turn: Inquiry, leaf: Leaf, others: Sequence[Leaf]) -> Value:
     is_name = isinstance(leaf.value, str) and leaf.value.strip() and not is_free_text(leaf.key, leaf.value, leaf.schema)
     quoted = (isinstance(other.value, str) and sources.quoting(other.value) for other in others)
     if found.support == "unchecked" and is_name and not details(leaf.value) and any(quoted):
-        return found.model_copy(update={"support": "unsupported", "reason": "The conversation does not have it."})
+        return found.model_copy(
+            update={"support": "unsupported", "doubted": True, "reason": "The conversation does not have it."}
+        )
     return found
 
 
@@ -79,7 +81,9 @@ def _proof(turn: Inquiry, candidate: Candidate, sampled: Sequence[list[Leaf]]) -
     if not candidate.samples and turn.form and not turn.form.accepts(candidate.text or "", turn.replies):
         return proof.model_copy(update={"support": "unsupported", "note": "It does not pass the schema."})
     if failed := [value.path for value in traced if value.support == "unsupported"]:
-        return proof.model_copy(update={"support": "unsupported", "note": f"No source for {', '.join(failed[:10])}."})
+        doubted = all(value.doubted for value in traced if value.support == "unsupported")
+        note = f"No source for {', '.join(failed[:10])}."
+        return proof.model_copy(update={"support": "unsupported", "doubted": doubted, "note": note})
     return proof if supports["supported"] else proof.model_copy(update={"support": "unchecked"})
 
 

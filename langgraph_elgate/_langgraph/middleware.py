@@ -101,7 +101,7 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
             raise TypeError(f"skip must be a function f(case), not {skip!r}")
         self._settings, self._field, self._skip = Settings.of(options), field, skip
         self._graph = build(self._settings, None, HostedOutput)
-        if self._settings.on_uncertified != "keep" or self._settings.min_confidence:
+        if self._settings.on_uncertified != "keep" or self._settings.min_confidence or self._settings.rules:
             self.__class__ = _able_to_end(type(self))
 
     def wrap_model_call(self, request: _Request, handler: Callable[[_Request], _Response]) -> _Result:
@@ -144,12 +144,15 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         return Turn(self._settings, record, question)
 
     def _is_exempt(self, request: _Request, turn: Turn) -> bool:
-        """Say whether the turn passes through: small talk, or one for which `skip` is true or fails."""
+        """Say whether the turn passes through: small talk, or one for which `skip` is true.
+
+        If `skip` fails, it passes through too, unless that could let a gated call out unchecked.
+        """
         question = turn.question
         with turn.guarded("skip"):
             is_chat = question.is_small_talk and not self._settings.actions
             return bool(is_chat or (self._skip and self._skip(Case(question.text, (), request.messages))))
-        return True
+        return not self._settings.actions
 
     def _queue(
         self,

@@ -5,8 +5,10 @@ import math
 from .._certifiers.protocol import proofs_by, remember
 from .._core.jobs import Stage
 from .._core.proof import Candidate, Certificate, unchecked
-from .._core.standing import consensus_of, rivals
+from .._core.standing import consensus_of
 from .._evidence.conversation import is_trimmed
+from .._kinds.calls import CALLS
+from .authority import apply_rules, bar_rivals
 from .tally import tally
 from .turn import Turn
 
@@ -54,12 +56,14 @@ def _why_unchecked(turn: Turn) -> str | None:
     return None
 
 
-def _shield(turn: Turn) -> None:
-    if not consensus_of(turn.record).certified and turn.kind.shields_consensus(turn):
-        for rival in rivals(turn.record):
-            if rival.proof and rival.certified:
-                note = "It is well founded, but that does not show it to be wanted."
-                rival.proof = rival.proof.model_copy(update={"support": "unchecked", "note": note})
+def _keep_unread_call(turn: Turn) -> None:
+    """Make a candidate of a gated call that could not be read, so that it can be held."""
+    record, at = turn.record, next((at for at, reply in enumerate(turn.replies) if reply), 0)
+    first = record.samples[at]
+    if turn.is_gated(first.tool_calls) and (turn.may_withhold or turn.settings.rules):
+        parts = first.model_dump(include={"text", "tool_calls"})
+        record.candidates = [Candidate(**parts, votes=1, samples=[at], consensus=True)]
+        record.kind = CALLS.name
 
 
 def tied_with_consensus(turn: Turn) -> list[Candidate]:
@@ -71,11 +75,11 @@ def tied_with_consensus(turn: Turn) -> list[Candidate]:
 
 
 def break_tie(turn: Turn) -> None:
-    """Make the judge's favourite among replies of equal standing the consensus."""
+    """Make the judge's favourite among replies of equal standing the consensus, and see who may replace that."""
     consensus = consensus_of(turn.record)
     best = max(tied_with_consensus(turn), key=lambda c: -math.inf if c.score is None else c.score)
     consensus.consensus, best.consensus = False, True
-    turn.record.candidates.sort(key=lambda candidate: not candidate.consensus)
+    bar_rivals(turn)
 
 
 def certify(turn: Turn) -> Stage[None]:
@@ -91,15 +95,16 @@ def certify(turn: Turn) -> Stage[None]:
     with turn.guarded("read"):
         tally(turn)
     if not record.candidates:
+        _keep_unread_call(turn)
+    if not record.candidates:
         return
-    if not turn.lost_evidence:
+    if not (turn.lost_evidence or turn.unreadable):
         with turn.guarded("certify"):
             yield from _check(turn)
     scores, note = {(c.answer, c.text): c.score for c in before}, _why_unchecked(turn)
     for candidate in record.candidates:
         candidate.score = scores.get((candidate.answer, candidate.text))
         candidate.proof = unchecked(note) if note else candidate.proof
-    with turn.guarded("certify"):
-        _shield(turn)
+    yield from apply_rules(turn)
     break_tie(turn)
     turn.emit("certify", candidates=len(record.candidates), support=consensus_of(record).support)

@@ -3,7 +3,7 @@
 from .._certifiers.claims.certifier import claims_of
 from .._certifiers.combined import Default
 from .._core.describe import label
-from .._core.proof import Candidate
+from .._core.proof import RULE, Candidate
 from .._core.record import Decision
 from .._evidence.conversation import is_trimmed
 from .._evidence.tools import tool_uses
@@ -77,6 +77,7 @@ def _ask_person(turn: Turn) -> None:
         record.answer = record.unit = record.winner = record.proof = None
         record.tool_calls = []
         record.text, record.support, record.certified = str(choice), "unchecked", False
+        record.doubted = False
         record.reason = "The consensus had no certificate, and a person wrote the reply."
 
 
@@ -94,26 +95,37 @@ def _check_the_rest(turn: Turn) -> None:
         return bare or claims_of(turn, text).support != "unsupported"
 
     group = next((c for c in record.candidates if record.winner in c.samples), None)
+    # A user's certifier has seen only the winner's own words, so no others may go out in their place.
+    group = group if isinstance(turn.settings.certifier, Default) else None
     if (sound := next(filter(is_sound, group.samples if group else [record.winner]), None)) is not None:
         record.winner, record.text = sound, record.samples[sound].text or ""
     elif group and group.certified:
         record.winner, record.text = None, stated_with_proof(group, turn)
         record.reason += " Its replies also make unsupported claims, so only the answer is given."
     else:
-        record.support, record.proof = "unsupported", claims_of(turn, record.text)
+        record.proof = claims_of(turn, record.text)
+        record.support, record.certified, record.doubted = "unsupported", False, record.proof.doubted
         record.reason += " The reply makes a claim that the evidence lacks."
 
 
+def _is_held(turn: Turn) -> bool:
+    """Say whether the winner is kept back. Unlike a reply, a gated call is held where it could not be checked."""
+    record = turn.record
+    if not (turn.is_gated(record.tool_calls) and record.candidates):
+        return turn.may_withhold and record.support == "unsupported"
+    return not record.certified and (turn.may_withhold or bool(record.proof and record.proof.method == RULE))
+
+
 def settle(turn: Turn) -> None:
-    """Keep, withhold or ask a person about an unsupported or doubtful answer. In shadow, no person is asked."""
+    """Keep, withhold or ask a person about an answer that is held or weak. In shadow, no person is asked."""
     record, settings = turn.record, turn.settings
-    if turn.may_withhold and turn.pages and isinstance(settings.certifier, Default):
+    if turn.may_withhold and turn.pages and settings.certifier.includes_default:
         with turn.guarded("certify"):
             _check_the_rest(turn)
-    doubtful = record.confidence is not None and record.confidence < (settings.min_confidence or 0)
-    if not doubtful and (record.support != "unsupported" or settings.on_uncertified == "keep"):
+    is_weak = record.confidence is not None and record.confidence < (settings.min_confidence or 0)
+    if not (is_weak or _is_held(turn)):
         return
-    if doubtful:
+    if is_weak:
         record.reason += f" Its confidence, {record.confidence:g}, is under {settings.min_confidence:g}."
     if settings.on_uncertified != "interrupt":
         _withhold(record, _abstention(turn))

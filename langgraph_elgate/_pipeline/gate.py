@@ -37,6 +37,8 @@ def _reason(turn: Turn, winner: Candidate) -> str:
     if turn.kind.has_claims and consensus.votes == 1:
         lead = f"The consensus, {label(consensus)} (the best backed of {voters} replies),"
         lead = f"The consensus, {label(consensus)} (the only reply)," if voters == 1 else lead
+    if any(rival.votes > consensus.votes for rival in record.candidates):
+        lead = f"The agent's own reply, {label(consensus)} ({consensus.votes} of {voters} votes),"
     if record.outcome == "override":
         return f"{lead} has no certificate, and {label(winner)} has one"
     if record.outcome == "repair":
@@ -46,6 +48,8 @@ def _reason(turn: Turn, winner: Candidate) -> str:
     if challengers(record):
         how = "scored it above every certified challenger" if pick(record).consensus else "picked an uncertified answer"
         return f"{lead} has no certificate, but stands because the judge {how}"
+    if any(rival.barred for rival in record.candidates):
+        return f"{lead} has no certificate, but stands because no certified answer may replace it"
     if consensus.support == "unchecked":
         return f"{lead} was not checked, and no other answer has a certificate"
     return f"{lead} has no certificate, but neither has any other answer"
@@ -70,6 +74,7 @@ def award(turn: Turn, winner: Candidate) -> None:
     record.answer, record.unit, record.proof = winner.answer, winner.unit, winner.proof
     record.tool_calls = winner.tool_calls
     record.support, record.certified = winner.support, winner.certified
+    record.doubted = winner.doubted
     record.confidence = _confidence(turn, winner)
     record.winner = None if record.outcome == "repair" else winner.samples[0]
     record.text = (winner.text or "") if record.winner is not None else stated_with_proof(winner, turn)
@@ -81,7 +86,8 @@ def _skip(turn: Turn) -> None:
     arrived = arrived or [0]
     first = record.samples[arrived[0]]
     if first.note not in PASSES:
-        arrived.sort(key=lambda i: not (record.samples[i].text or "").strip())
+        # A later sample may stand in for a blank one, but must not bring an action with it.
+        arrived.sort(key=lambda i: not (record.samples[i].text or "").strip() or bool(record.samples[i].tool_calls))
     record.outcome, record.winner = "skipped", arrived[0]
     record.text, record.tool_calls = record.samples[arrived[0]].text or "", record.samples[arrived[0]].tool_calls
     if first.note in PASSES and not turn.unreadable:
@@ -108,7 +114,7 @@ def gate(turn: Turn) -> None:
         return
     consensus, picked = consensus_of(record), pick(record)
     repair = next(iter(repairs(record)), consensus) if turn.kind.can_be_written else consensus
-    outcome = choose(consensus=consensus.certified, pick=picked.certified, repair=repair.certified)
+    outcome = choose(consensus=consensus.certified, pick=picked.may_win, repair=repair.may_win)
     winner = {"kept": consensus, "override": picked, "repair": repair}[outcome]
     record.outcome, record.consensus = outcome, consensus.answer
     award(turn, winner)

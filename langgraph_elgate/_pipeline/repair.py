@@ -24,7 +24,7 @@ def _could_help(turn: Turn) -> bool:
     if not record.candidates or consensus_of(record).certified or turn.lost_evidence:
         return False
     vetoed = challengers(record) and not turn.policy.judge_picks_freely
-    return not (pick(record).certified or repairs(record) or vetoed)
+    return not (pick(record).may_win or repairs(record) or vetoed)
 
 
 def material(turn: Turn) -> Material:

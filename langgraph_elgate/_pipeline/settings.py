@@ -34,6 +34,7 @@ OnUncertified = Literal["keep", "abstain", "interrupt"]
 Retriever = ChatModel  # Both are LangChain runnables.
 Searchable = Corpus | Retriever | Callable[[Case], object]
 Evidence = Searchable | Iterable[object]
+Actions = bool | Collection[str] | Mapping[str, Kind | CertifierLike | None]
 
 
 def one_of(name: str, value: object, allowed: Iterable[object]) -> None:
@@ -61,6 +62,12 @@ def _helper(given: object, role: str, name: str) -> Any:
         require_extra()
         return ROLES[role][kind](model) if model else ROLES[role][kind]()
     return load_model(given, name)
+
+
+def _rule(tool: str, given: object) -> Certifier:
+    if not (callable(given) or isinstance(given, Certifier)) or hasattr(given, "invoke"):
+        raise TypeError(f"actions[{tool!r}] must be a function f(case, candidate), Sql(url) or None, not {given!r}")
+    return as_certifier(given)
 
 
 def _evidence(evidence: Evidence | None) -> Evidence | None:
@@ -91,7 +98,7 @@ class Options(TypedDict, total=False):
     evidence: Evidence | None
     evidence_key: str | None
     evidence_tools: Collection[str] | None
-    actions: bool | Collection[str] | Mapping[str, Kind | None]
+    actions: Actions
     show_evidence: bool
     certifier: CertifierLike | None
     repair: bool | str | Helper | None
@@ -130,7 +137,7 @@ class Settings:
     evidence: Any = None
     evidence_key: str | None = None
     evidence_tools: Collection[str] | None = None
-    actions: bool | Collection[str] | Mapping[str, Kind | None] = False
+    actions: Actions = False
     show_evidence: bool = True
     certifier: Certifier = field(default_factory=Default)
     repair: bool | Helper | None = True
@@ -154,6 +161,8 @@ class Settings:
     step_threshold: float = 0.5
     redact: Redactor | None = None
     judge_name: str | None = field(default=None, init=False)
+    rules: Mapping[str, Certifier] = field(default_factory=dict, init=False)
+    """The certifier that `actions` gives each tool."""
     pace: Pace = field(default_factory=Pace, init=False)
 
     @classmethod
@@ -185,6 +194,8 @@ class Settings:
         self._check()
         self.prompts = {**PROMPTS, **(self.prompts or {})}
         self.certifier = as_certifier(self.certifier)
+        given = self.actions.items() if isinstance(self.actions, Mapping) else ()
+        self.rules = {tool: _rule(tool, rule) for tool, rule in given if not isinstance(rule, Kind | bool | None)}
         self.kind = self.kind if isinstance(self.kind, Kind) else KINDS.get(self.kind or "")
         self.evidence = _evidence(self.evidence)
         self.judges = {

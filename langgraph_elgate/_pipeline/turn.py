@@ -98,6 +98,19 @@ class Turn:
         return is_conversation(self.messages)
 
     @property
+    def is_live(self) -> bool:
+        """Whether the gate drew the samples, so that the first is the agent's own reply."""
+        return self.record.n is not None
+
+    @property
+    def stops_early(self) -> bool:
+        return self.settings.early_stop
+
+    @property
+    def asks_a_person(self) -> bool:
+        return self.settings.on_uncertified == "interrupt"
+
+    @property
     def kind(self) -> Kind:
         """The kind of the replies. Until one has a vote, they count as short answers."""
         named, found = self.settings.kind, self.record.kind

@@ -112,12 +112,10 @@ def test_a_reply_with_nothing_wrong_costs_one_call(way, run, reply):
 
 
 def test_the_agents_system_prompt_is_evidence_and_reaches_the_repair():
-    model, repair = scripted("Bring her along. A check-up costs $84."), scripted("A check-up costs $48.")
+    mended = "Bring her along. A check-up costs $48."
+    model, repair = scripted("Bring her along. A check-up costs $84."), scripted(mended)
     agent = create_agent(model, system_prompt=SYSTEM, middleware=[ELGateMiddleware(repair=repair)])
-    assert (
-        agent.invoke({"messages": [("user", "Tell me about check-ups.")]})["messages"][-1].text
-        == "A check-up costs $48."
-    )
+    assert agent.invoke({"messages": [("user", "Tell me about check-ups.")]})["messages"][-1].text == mended
     assert SYSTEM in repair.prompts[0][-1].text
     assert [message.type for message in model.prompts[0]] == ["system", "human"]
 

@@ -128,14 +128,12 @@ def test_saying_nothing_never_wins(empty):
     assert select(QUESTION, [empty, empty, BAD], evidence=[POLICY]).winner == 2
 
 
-@pytest.mark.parametrize(
-    ("rewrite", "outcome", "text"), [(GOOD, "repair", GOOD), ("You get cash in any store.", "kept", BAD)]
-)
-def test_the_repair_rewrites_the_best_reply_and_needs_a_certificate(way, rewrite, outcome, text):
-    repair = scripted(rewrite)
-    state = gated(way, scripted(BAD), n=2, evidence=[POLICY], repair=repair).invoke(CHAT)
-    assert (get_decision(state).outcome, state["messages"][-1].text) == (outcome, text)
-    assert 'Unsupported claim 1: "A courier collects' in repair.prompts[0][-1].text
+@pytest.mark.parametrize(("rewrite", "outcome"), [(GOOD, "repair"), ("You get cash in any store.", "kept")])
+def test_the_repair_rewrites_the_best_reply_and_needs_a_certificate(way, rewrite, outcome):
+    repair, wrong = scripted(rewrite), GOOD.replace("30", "45")
+    state = gated(way, scripted(wrong), n=2, evidence=[POLICY], repair=repair).invoke(CHAT)
+    assert (get_decision(state).outcome, state["messages"][-1].text) == (outcome, GOOD if rewrite == GOOD else wrong)
+    assert 'Unsupported claim 1: "You can return it within 45' in repair.prompts[0][-1].text
 
 
 @pytest.mark.parametrize(

@@ -91,9 +91,9 @@ def test_an_amount_may_be_computed(tools):
 
 @pytest.mark.parametrize(("repaired", "paid"), [(pay(29), [29]), ("Which line should I pay?", [])])
 def test_the_repair_is_told_the_argument_once_and_may_ask_the_user(run, tools, ran, repaired, paid):
-    model = scripted(*[pay(290)] * 3, repaired, DONE)
+    model = scripted(*[pay(29, "INV-404")] * 3, repaired, DONE)
     state = run(agent(model, tools), ASK, THREAD)
-    assert "pay.amount has no source" in model.prompts[3][-1].text
+    assert "pay.invoice has no source" in model.prompts[3][-1].text
     assert (ran, get_decision(state["messages"][1]).outcome) == (paid, "repair")
 
 
@@ -146,7 +146,7 @@ def test_a_business_rule_sees_the_calls(tools):
         return all(call["args"]["amount"] < 20 for call in candidate.tool_calls)
 
     decision = select(ASKED, [pay(29), pay(29), pay(14.5)], tools=tools, certifier=all_of("default", within_limit))
-    assert (decision.outcome, decision.winner) == ("override", 2)
+    assert (decision.winner, [c.support for c in decision.candidates]) == (0, ["unsupported", "supported"])
 
 
 def test_arguments_that_are_not_json_have_no_certificate(tools):
@@ -165,7 +165,9 @@ def test_the_graph_reads_the_tools_bound_to_a_real_client(run, tools):
 
 @pytest.mark.slow
 def test_the_commands_take_calls(tmp_path):
-    replies = [{"tool_calls": [{"name": "pay", "args": {"amount": n}}], "correct": n == 29} for n in (290, 290, 29)]
+    replies = [
+        {"tool_calls": [{"name": "pay", "args": {"id": f"INV-{n}"}}], "correct": n == 881} for n in (404, 404, 881)
+    ]
     offered = [{"type": "function", "function": {"name": "pay", "parameters": {"type": "object"}}}]
     pool = write_lines(tmp_path / "pool.jsonl", [{"question": ASKED, "tools": offered, "candidates": replies}])
     (log := tmp_path / "log.jsonl").write_text(elgate("select", pool).stdout)

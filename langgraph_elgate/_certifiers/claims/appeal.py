@@ -19,10 +19,14 @@ def asserted(pages: Sequence[Page]) -> list[Page]:
 
 def cleared(ruling: Ruling, citation: Mapping[str, object]) -> Claim:
     """Give the claim as supported by a place in the evidence."""
-    return ruling.claim.model_copy(update={"supported": True, "checked": True, "reason": None, **citation})
+    return ruling.claim.model_copy(
+        update={"supported": True, "checked": True, "doubted": False, "reason": None, **citation}
+    )
 
 
 def refused(ruling: Ruling, reason: str) -> Claim:
     """Give the claim as unsupported, or as unchecked if it is general knowledge."""
     nowhere = dict.fromkeys(Citation.model_fields.keys() - {"in_title"})
-    return ruling.claim.model_copy(update={"supported": False, "checked": ruling.closed, "reason": reason, **nowhere})
+    return ruling.claim.model_copy(
+        update={"supported": False, "checked": ruling.closed, "doubted": False, "reason": reason, **nowhere}
+    )

@@ -113,7 +113,7 @@ class Checker:
             wrong = wrong_label(finding, self._ledger, self._names)
             if setting.in_conversation:
                 wrong = wrong or mixed_up(finding, self._ledger, self._names)
-            faults += filter(None, [wrong])
+            faults += [wrong._replace(is_shown=True)] if wrong else []
             faults += against_wording(finding, near, unknown, in_conversation=setting.in_conversation)
             named = self._named(finding) if any(page.sheet.switches for page in pages) else []
             switched = against_switches(statement.body, pages, named, in_conversation=setting.in_conversation)
@@ -142,6 +142,7 @@ class Checker:
             reply_start=statement.start,
             reply_end=statement.end,
             supported=supported,
+            doubted=bool(certain or strays) and not any(fault.is_shown or fault.is_action for fault in certain),
             checked=supported or bool(certain or strays),
             reason=None if supported else reason or "No rule can check its wording.",
             missing=list(dict.fromkeys([*(fault.what for fault in faults), *([] if foreign else new)])),
@@ -297,4 +298,7 @@ def of_claims(claims: list[Claim], method: str, strength: float | None = None) -
         )
     else:
         support, note = "supported", None
-    return Certificate(support=cast(Support, support), method=method, note=note, claims=claims, strength=strength)
+    doubted = bool(failed) and all(claim.doubted for claim in failed)
+    return Certificate(
+        support=cast(Support, support), doubted=doubted, method=method, note=note, claims=claims, strength=strength
+    )

@@ -24,6 +24,8 @@ class Fault(NamedTuple):
     place: Place | None = None
     sure: bool = True
     is_action: bool = False
+    is_shown: bool = False
+    """It points at a stated value, or at an identifier that is nowhere. With neither, nor an action, it is a doubt."""
 
 
 @dataclass

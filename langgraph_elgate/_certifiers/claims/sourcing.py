@@ -145,6 +145,7 @@ class Sourcing:
 
     def _check_unsourced(self, finding: Finding, detail: Detail, *, closed: bool, acted: bool) -> None:
         """Check a detail that the evidence lacks. After an action, its call's arguments say what was done."""
+        is_code = detail.sort == "code"
         if detail.sort == "date" and (found := self._calendar.later_day(detail, finding)):
             finding.sums[detail] = found
         elif acted and (homes := homes_of(detail, finding.statement.checked, self._whole)):
@@ -154,7 +155,9 @@ class Sourcing:
         ):
             finding.faults.append(Fault(detail.text, f"No rule can tell whether {detail.text} follows.", sure=False))
         elif place := in_another_form(detail, self._ledger) or in_another_sentence(finding, detail, self._ledger):
-            finding.faults.append(Fault(detail.text, f"It says {detail.text}, but {says(place)}.", place))
+            finding.faults.append(
+                Fault(detail.text, f"It says {detail.text}, but {says(place)}.", place, is_shown=is_code)
+            )
         elif detail not in finding.sums and not (detail.sort == "number" and detail.value == 0):
             by_chance = detail.is_count and (self._in_conversation or detail.value < 4)
             # "Seven days a week" counts what an agent's prompt gives in words.
@@ -164,7 +167,7 @@ class Sourcing:
             reason = f"Nothing in the evidence gives {detail.text}."
             if any(not place.page.passage.private for key in detail.keys for place, _ in self._ledger.find(key)):
                 reason = f"It says {detail.text}, but the evidence has that figure only for something else."
-            finding.faults.append(Fault(detail.text, reason, sure=sure))
+            finding.faults.append(Fault(detail.text, reason, sure=sure, is_shown=is_code))
 
     def check(self, findings: Sequence[Finding], *, closed: bool, foreign: bool) -> None:
         """Add each detail's sum or fault to its finding. With `closed`, a detail that has no source is a sure fault."""
