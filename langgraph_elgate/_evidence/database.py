@@ -12,7 +12,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from hashlib import blake2b
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
@@ -27,9 +26,16 @@ _PARSED_AS = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql"}
 _DIGITS = 12
 """Fractions agree to this many significant digits, since a sum's last ones depend on the order of its terms."""
 _LARGEST_VALUE = 10_000_000
+_MOST_BYTES = 32_000_000
+_BYTES_FOR_A_DIGEST = 64
+# PostgreSQL sends whole batches, so the server keeps the total: a last column, and only NULLs once it is too large.
+_SIZED = """SELECT kept.* FROM (
+SELECT *, sum(octet_length(elgate_row::text)) OVER (ROWS UNBOUNDED PRECEDING) AS elgate_bytes FROM ({}) elgate_row
+) sized LEFT JOIN LATERAL (SELECT sized.* WHERE elgate_bytes <= {}) kept ON true"""
 
 _SQLITE_READS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, 33)  # 33 is SQLITE_RECURSIVE.
-_SQLITE_PRAGMAS = (*SCHEMA_PRAGMAS, "data_version")  # A full-text search asks for the last.
+_SQLITE_WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+_SQLITE_PRAGMAS = (*SCHEMA_PRAGMAS, "data_version", "page_size")  # Virtual tables ask for the last two.
 # Ambiguous, unknown or ungrouped column; syntax; unknown table or function.
 _MYSQL_COMPILE_ERRORS = (1052, 1054, 1055, 1064, 1146, 1305)
 _BEFORE_ANY_VALUE = re.compile(r"""[^:"'\d\n]*""")
@@ -59,13 +65,13 @@ def _digest(parts: Iterable[bytes]) -> bytes:
 
 
 def _cell(value: object) -> bytes:
-    """Digest a value, so that 38, 38.0 and a decimal 38.00 agree."""
+    """Write a value, so that 38, 38.0 and a decimal 38.00 agree."""
     if isinstance(value, float | Decimal):
         is_whole = math.isfinite(value) and value == int(value)
         rounded = int(value) if is_whole else float(f"{value:.{_DIGITS}g}")
         value = int(rounded) if isinstance(rounded, float) and rounded.is_integer() else rounded
     value = int(value) if isinstance(value, bool) else bytes(value) if isinstance(value, memoryview) else value
-    return _digest([ascii(value).encode()])
+    return ascii(value).encode()
 
 
 def _table(rows: Sequence[Sequence[bytes]], is_ordered: bool) -> bytes:
@@ -77,8 +83,9 @@ def _table(rows: Sequence[Sequence[bytes]], is_ordered: bool) -> bytes:
 
 
 def _authorize(action: int, name: str | None, *rest: str | None) -> int:
-    # To open a virtual table such as json_each, SQLite asks to update its schema, and then writes nothing.
-    opens_table = action == sqlite3.SQLITE_UPDATE and name == "sqlite_master"
+    # To open a virtual table, SQLite prepares writes to its schema and an R-tree's own tables, and runs none of them.
+    name = (name or "").lower()
+    opens_table = action in _SQLITE_WRITES and name.endswith(("sqlite_master", "_node", "_parent", "_rowid"))
     describes = action == sqlite3.SQLITE_PRAGMA and name in _SQLITE_PRAGMAS
     return sqlite3.SQLITE_OK if action in _SQLITE_READS or opens_table or describes else sqlite3.SQLITE_DENY
 
@@ -184,28 +191,41 @@ class Database:
         elif self.backend in _ENFORCED:
             connection.exec_driver_sql(f"SET SESSION max_execution_time = {milliseconds}")
 
-    def _fetch(self, connection: "Connection", text: str, deadline: float) -> list[list[bytes]]:
-        """Digest each value of up to one row more than the limit."""
+    def _read(self, connection: "Connection", query: Query, deadline: float) -> Rows | Failed:
+        """Digest the rows, up to the limits on their number and their size."""
         self._stop_at(connection, deadline)
-        rows = []
-        with connection.exec_driver_sql(text, None, {"stream_results": True, "no_parameters": True}) as result:
-            for row in islice(result, self.max_rows + 1):
+        is_sized = self.backend == "postgresql" and not query.describes
+        text = _SIZED.format(query.text, _MOST_BYTES) if is_sized else query.text
+        options = {
+            "stream_results": not query.describes,
+            "max_row_buffer": 1000 if is_sized else 1,
+            "no_parameters": True,
+        }
+        rows: list[list[bytes]] = []
+        size, is_cut, is_void = 0, False, False
+        with connection.exec_driver_sql(text, None, options) as result:
+            for row in result:
                 # A server's limit starts anew with each batch of rows.
                 if time.monotonic() > deadline:
                     raise TimeoutError
-                rows.append(list(map(_cell, row)))
-        return rows
-
-    def _read(self, connection: "Connection", query: Query, deadline: float) -> Rows:
-        rows = self._fetch(connection, query.text, deadline)
-        digest = _table(rows, query.is_ordered)
-        if len(rows) > self.max_rows:
+                if is_cut := len(rows) == self.max_rows or size > _MOST_BYTES or (is_sized and row[-1] is None):
+                    break
+                cells = list(map(_cell, row[:-1] if is_sized else row))
+                size += sum(len(cell) + _BYTES_FOR_A_DIGEST for cell in cells)
+                # Over no rows, an aggregate still gives one: NULL for a sum, and 0 for a count beside it.
+                is_void = query.aggregates and not rows and b"None" in cells and set(cells) <= {b"None", b"0"}
+                rows.append([_digest([cell]) for cell in cells])
+        if is_cut and not rows:
+            return Failed(f"Its first row is larger than {_MOST_BYTES // 10**6} MB.")
+        total = len(rows) + is_cut
+        if is_cut and not query.describes:
             # The database counts the rest, which tells a long result from one that never ends.
             names = ", ".join(f"c{place}" for place in range(len(rows[0])))  # MySQL refuses a name that repeats.
             counting = f"WITH elgate_rows({names}) AS ({query.text}) SELECT count(*) FROM elgate_rows"
-            [[count]] = self._fetch(connection, counting, deadline)
-            digest = _digest([digest, count])
-        return Rows(len(rows), digest)
+            self._stop_at(connection, deadline)
+            total = connection.exec_driver_sql(counting, None, options).scalar_one()
+        digest = _digest([_table(rows, query.is_ordered), _cell(total)])
+        return Rows(0 if is_void and not is_cut else min(total, self.max_rows + 1), digest)
 
     def _without_password(self, text: str) -> str:
         secrets = [self.url.password, *self.url.normalized_query.get("password", ())]
@@ -217,7 +237,7 @@ class Database:
         """Give the database's error. One that arose among the rows may quote a value, so it is cut before any."""
         if isinstance(driver := connection.connection.driver_connection, sqlite3.Connection):
             try:
-                driver.execute(f"EXPLAIN {query.text}").close()
+                driver.execute(query.text if query.describes else f"EXPLAIN {query.text}").close()
             except (sqlite3.Error, sqlite3.Warning, ValueError) as compiling:
                 return str(compiling)
         elif (report := getattr(error, "diag", None)) and report.statement_position:

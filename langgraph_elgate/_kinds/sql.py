@@ -1,6 +1,7 @@
 """SQL queries, which vote by their results."""
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -10,7 +11,7 @@ from .._core.proof import Certificate, unchecked
 from .._core.standing import consensus_of
 from .._evidence.database import Database, Failed, Rows, Unavailable
 from .._language.reply import visible
-from .._language.sql import as_query, describes_schema, find_sql, is_statement
+from .._language.sql import as_query, find_sql, is_sql
 from .._language.votes import Answer
 from .._models.calls import Reply
 from .._models.prompts import clip
@@ -30,8 +31,8 @@ def _require_extra() -> None:
 class Sql(Kind):
     """Makes queries vote by what they return from the database at `url`, a SQLAlchemy URL.
 
-    A query is certified when it runs and returns a row. Only one read-only statement is run, for up to `timeout`
-    seconds, and its first `max_rows` rows are compared. No row reaches the decision or a prompt.
+    A query is certified when it runs and finds a row. Only one read-only statement is run, for up to `timeout`
+    seconds, and its first `max_rows` rows, or 32 MB, are compared. No row reaches the decision or a prompt.
 
     SQLite, PostgreSQL and MySQL are made to enforce this too. Any other database needs `trust_role=True`, which says
     that the URL's role can only read, and has a time limit of its own.
@@ -56,19 +57,18 @@ class Sql(Kind):
         return f"Sql({self._database.url.set(query={}).render_as_string(hide_password=True)!r})"
 
     @staticmethod
+    @lru_cache(maxsize=64)
     def is_query(text: str) -> bool:
         """Say whether a text is SQL, even if it is broken or would write."""
-        return is_statement(text)
+        return any(is_sql(text, dialect) for dialect in ("postgres", "mysql", "sqlite"))
 
     def outcome(self, turn: Inquiry, query: str) -> tuple[Hashable, Certificate]:
         """Give the key by which a query votes, and its proof. The text is taken whole, as a tool would run it."""
         wording = " ".join(query.split()).rstrip("; ")
-        if describes_schema(query):
-            return wording, unchecked("It asks about the schema, and was not run.")
         result, most = self._result(turn, query), self._database.max_rows
         if isinstance(result, Rows):
             size = {0: "no rows", 1: "1 row", most + 1: f"more than {most:,} rows"}
-            note = f"It returns {size.get(result.total, f'{result.total:,} rows')}."
+            note = f"It {'returns' if result.total else 'finds'} {size.get(result.total, f'{result.total:,} rows')}."
             return result, Certificate(support="supported" if result.total else "unsupported", method="sql", note=note)
         if isinstance(result, Failed):
             return wording, Certificate(support="unsupported", method="sql", note=result.why)

@@ -1,15 +1,21 @@
 """Finds the SQL in a reply, and says whether it only reads. `sqlglot` is imported on use."""
 
 import re
+from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
+
+from .text import STOPWORDS
 
 if TYPE_CHECKING:
     from sqlglot import exp
 
-SCHEMA_PRAGMAS = ("foreign_key_list", "index_info", "index_list", "table_info", "table_list", "table_xinfo")
+SCHEMA_PRAGMAS = "foreign_key_list index_info index_list index_xinfo table_info table_list table_xinfo".split()
 
 _LONGEST = 20_000
 _MOST_TRIES = 30
+_WHOLE_STATEMENTS = ("begin", "checkpoint", "commit", "reindex", "rollback", "vacuum")
+_ASKING = ("analyze", "describe", "fetch", "show")  # A note on a query's purpose often opens so.
 
 _OPENING = (
     r"(?:\(\s*){0,9}\b(?:select\b|values\s*\(|(?:insert|replace|merge)\s+(?:or\s+\w+\s+)?into\b|delete\s+from\b"
@@ -24,12 +30,17 @@ _STATEMENT = re.compile(rf"(?:\s|{_COMMENT})*(?:{_OPENING}|{_COMMAND})", re.IGNO
 _FENCED = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n|sql\b)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 _INLINE = re.compile(r"`([^`]+)`")
 _END = re.compile(rf"""'[^']*'|"[^"]*"|`[^`]*`|{_COMMENT}|(?P<end>;|\.(?=\s|\Z)|\n(?=[ \t]*[A-Z][a-z]+ [a-z])|["`])""")
-_PRAGMA = re.compile(r"""pragma\s+(\w+)(?:\s*\([\w '"]*\))?\s*;?""", re.IGNORECASE)
+_DESCRIBES = re.compile(
+    rf"pragma\s+(?:\w+\.)?(?:{'|'.join(SCHEMA_PRAGMAS)})\b[^;]*|show\s[^;(/]+|desc(?:ribe)?\s+[^\s;(/]+"
+    r"|explain\s(?:\([\w\s,]*\)|query\s+plan|analyze|verbose|\s)*(?P<query>(?:select|with)\b[^;]*)",
+    re.IGNORECASE,
+)
 _PLAIN_WORDS = re.compile(r",?(?: [a-z]+,?)+")
 # A read-only transaction lets these through: they reach files, settings, other sessions or other connections.
 _REACHES_OUT = re.compile(
-    r"pg_(?!typeof$|get_|sleep|size_|\w+_size$)|lo_|dblink|set_config$|query_to_xml|ts_stat$|ts_rewrite$"
-    r"|load_(?:file|extension)$|(?:read|write)file$|get_lock$"
+    r"pg_(?!typeof$|get_|sleep|size_|is_|has_role$|partition_|options_to_table$|my_temp_schema$|collation_for$"
+    r"|(?:describe|identify)_object|\w+_(?:size|is_visible|is_updatable|has_property|encoding|to_char)$)"
+    r"|lo_|dblink|set_config$|query_to_xml|ts_stat$|ts_rewrite$|load_(?:file|extension)$|(?:read|write)file$|get_lock$"
 )
 # MySQL runs what these comments hold, and the parser skips it.
 _LIVE_COMMENT = re.compile(r"/\*(?:M?!|\+)")
@@ -40,6 +51,8 @@ class Query(NamedTuple):
 
     text: str
     is_ordered: bool
+    aggregates: bool = False
+    describes: bool = False  # It asks for the schema or a plan, so it cannot go inside another query.
 
 
 def _statements(text: str, dialect: str | None) -> "list[exp.Expr] | str":
@@ -68,10 +81,29 @@ def is_statement(text: str, dialect: str | None = None) -> bool:
     return opening is not None and (not text.split()[0].istitle() or _parses(text, dialect))
 
 
-def describes_schema(text: str) -> bool:
-    """Say whether a statement only asks SQLite about its tables, as an agent does before it writes a query."""
-    found = _PRAGMA.fullmatch(text.strip())
-    return found is not None and found[1].lower() in SCHEMA_PRAGMAS
+def is_sql(text: str, dialect: str) -> bool:
+    """Say whether an argument is SQL, sound or not. If it opens as English may ("Drop duplicates"), it must parse."""
+    from sqlglot import Dialect, TokenError, exp
+
+    grammar = Dialect.get_or_raise(dialect)
+    tokenizer, parser = grammar.tokenizer(), grammar.parser_class
+    with suppress(TokenError):  # The tokens before an unclosed quote are kept.
+        tokenizer.tokenize(text[:_LONGEST])
+    first = next((token for token in tokenizer.tokens if token.text not in "(;"), None)
+    verb, *rest = (first and text[first.start :].split()) or [""]
+    if text.strip().lower() in _WHOLE_STATEMENTS or (verb.rstrip(";").isalpha() and text.rstrip().endswith(";")):
+        return True
+    opens = first and first.token_type in {*parser.STATEMENT_PARSERS, *tokenizer.COMMANDS}
+    if not (rest and (opens or is_statement(text))):
+        return False
+    keyword = tokenizer.KEYWORDS.get(rest[0].upper())
+    is_wordy = rest[0].lower() in STOPWORDS and not keyword
+    is_doubtful = is_wordy or verb.lower() in _ASKING or (verb.istitle() and keyword not in parser.CREATABLES)
+    if verb.isupper() or not is_doubtful:
+        return True
+    # The parser accepts "update the list", and keeps what it cannot read as a command.
+    parsed = "" if is_wordy and len(rest[0]) > 1 and len(rest) < 3 else _statements(text, dialect)
+    return not isinstance(parsed, str) and not isinstance(parsed[0], exp.Command)
 
 
 def _cut(text: str) -> str:
@@ -112,10 +144,33 @@ def find_sql(reply: str, dialect: str | None) -> str | None:
     return None
 
 
+def _with_strict_names(text: str, tree: "exp.Expr") -> str:
+    """Put backticks on each "name" that must be a column, or SQLite would read an unknown one as a string."""
+    from sqlglot import exp
+
+    arithmetic = exp.Add | exp.Sub | exp.Mul | exp.Div
+    columns = [column for column in tree.find_all(exp.Column) if isinstance(column.parent, arithmetic)]
+    for part in tree.find_all(exp.Condition):
+        stands_alone = isinstance(part, exp.Predicate | exp.AggFunc) and type(part.parent) is not type(part)
+        if isinstance(part.parent, exp.Condition | exp.Tuple) and not stands_alone:
+            continue
+        # A string goes with a column. So where every name in an expression is quoted, the first is the column.
+        if all(name.this and name.this.args.get("quoted") for name in part.find_all(exp.Column, exp.Star)):
+            columns += islice(part.find_all(exp.Column, bfs=False), 1)
+    for column in columns:
+        start, end = column.this.meta.get("start", 0), column.this.meta.get("end", 0)
+        if text[start : end + 1] == f'"{column.name}"' and "`" not in column.name:
+            text = f"{text[:start]}`{column.name}`{text[end + 1 :]}"
+    return text
+
+
 def as_query(text: str, dialect: str | None) -> Query | str:
     """Take a text as one statement that only reads, or say why it is not one."""
     from sqlglot import exp, tokenize
 
+    if found := _DESCRIBES.fullmatch(text.strip().rstrip(";").rstrip()):
+        explained = found["query"] and as_query(found["query"], dialect)
+        return explained if isinstance(explained, str) else Query(found[0], is_ordered=False, describes=True)
     if isinstance(statements := _statements(text, dialect), str):
         return statements
     if len(statements) != 1:
@@ -127,7 +182,9 @@ def as_query(text: str, dialect: str | None) -> Query | str:
     for function in tree.find_all(exp.Anonymous):
         if _REACHES_OUT.match(function.name.lower()):
             return f"It calls {function.name}, which reaches beyond the data."
+    text = _with_strict_names(text, tree) if dialect == "sqlite" else text
+    aggregates = any(not call.find_ancestor(exp.Where, exp.Having, exp.Order) for call in tree.find_all(exp.AggFunc))
     while isinstance(tree, exp.Subquery) and not tree.args.get("order"):
         tree = tree.this
     tokens = [token for token in tokenize(text, read=dialect) if token.token_type.name != "SEMICOLON"]
-    return Query(text[tokens[0].start : tokens[-1].end + 1], bool(tree.args.get("order")))
+    return Query(text[tokens[0].start : tokens[-1].end + 1], bool(tree.args.get("order")), aggregates)

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import tracemalloc
 from contextlib import closing
 from uuid import uuid4
 
@@ -96,6 +97,7 @@ def test_queries_worded_differently_outvote_the_first(url):
         ("SELECT name FROM lines", "SELECT name FROM (SELECT name FROM lines ORDER BY name) t", True),
         ("SELECT operator FROM lines", "SELECT DISTINCT operator FROM lines", False),
         ("SELECT 1, 3 UNION ALL SELECT 2, 4", "SELECT 1, 4 UNION ALL SELECT 2, 3", False),
+        ("SELECT name, name FROM lines", "SELECT name AS a, name AS b FROM lines", True),
         ("SELECT 38", "SELECT 38.0", True),
         ("SELECT CAST(0.1 AS float) + CAST(0.2 AS float)", "SELECT 0.3", True),
         ("SELECT 123456789.01", "SELECT 123456789.02", False),
@@ -146,9 +148,31 @@ def test_a_reply_without_a_query_has_no_vote(sqlite):
     assert ([sample.note for sample in decision.samples], decision.winner) == (["no query", None], 1)
 
 
-def test_sql_is_told_from_other_text():
-    assert all(map(Sql.is_query, [RIGHT, "select 1 from", "Select a From b", "-- all\nDELETE FROM lines"]))
-    assert not any(map(Sql.is_query, ["", "lines", "Select the best plan for me", "with care", "update me"]))
+@pytest.mark.parametrize(
+    "text", [RIGHT, "select 1 from", "Select a From b", "-- all\nDELETE FROM lines", "show tables", "describe lines"]
+)
+def test_an_argument_that_is_sql_is_a_query(text):
+    assert Sql.is_query(text)
+
+
+NAMES = ["", "lines", "cache", "SYSTEM", "DESC", "copy.db", "SET-123", "Server=db;Database=trams;"]
+SENTENCES = [
+    "Select the best plan for me",
+    "select the best plan for me",
+    "with care",
+    "update me",
+    "Update the list",
+    "create a monthly report",
+    "Call volume by agent",
+    "show all lines that Calder's crews run",
+    "fetch lines where operator = 'Calder'",
+    "Do riders change lines?",
+]
+
+
+@pytest.mark.parametrize("text", [*NAMES, *SENTENCES])
+def test_a_name_or_a_sentence_is_not_a_query(text):
+    assert not Sql.is_query(text)
 
 
 @pytest.mark.parametrize(
@@ -200,6 +224,103 @@ def test_sqlites_table_functions_can_be_read(sqlite, query):
     assert proof_of(sqlite, query).support == "supported"
 
 
+@pytest.mark.parametrize("module", ["rtree(id, low, high)", "fts4(id, low, high)", "fts5(id, low, high)"])
+def test_sqlites_virtual_tables_can_be_read(sqlite, module):
+    execute(sqlite, f"CREATE VIRTUAL TABLE spans USING {module}", "INSERT INTO spans VALUES (1, 2, 3)")
+    assert proof_of(sqlite, "SELECT id FROM spans WHERE low < 5").support == "supported"
+
+
+def test_an_r_trees_own_tables_cannot_be_written(sqlite):
+    execute(sqlite, "CREATE VIRTUAL TABLE spans USING rtree(id, low, high)", "INSERT INTO spans VALUES (1, 2, 3)")
+    database = Database.at(sqlite, 5, 10, trust_role=False)
+    assert isinstance(database.run(Query("DELETE FROM spans_rowid RETURNING *", is_ordered=False)), Failed)
+    assert len(execute(sqlite, "SELECT * FROM spans_rowid")) == 1
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        'SELECT max("price") FROM lines',
+        'SELECT name, "price" AS cost FROM lines',
+        'SELECT count(DISTINCT "price") FROM lines',
+        'SELECT round("price", 2) FROM lines',
+        'SELECT sum(stops * "price") FROM lines',
+        'SELECT name FROM lines WHERE "price" > 10',
+        'SELECT name FROM lines WHERE "price" <> "free"',
+        'SELECT name FROM lines ORDER BY "price" DESC LIMIT 1',
+    ],
+)
+def test_a_quoted_column_that_is_missing_is_not_a_string(url, query):
+    decision = select(QUESTION, [query, query, RIGHT], kind=Sql(url))
+    assert (decision.outcome, decision.text) == ("override", RIGHT)
+    assert "price" in decision.candidates[0].proof.note
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        'SELECT max("stops") AS "most" FROM "lines" ORDER BY "most"',
+        'SELECT stops FROM lines WHERE name = "Harbor"',
+        'SELECT "stops" FROM lines WHERE "name" = "Harbor"',
+        'SELECT stops FROM lines WHERE "Harbor" = name',
+        'SELECT stops FROM lines WHERE name IN ("Harbor", "Pier") AND name LIKE "H%"',
+        'SELECT stops FROM lines WHERE (name, operator) = ("Harbor", "Calder")',
+        'SELECT stops FROM lines WHERE lower(name) = lower("Harbor") AND name || " " BETWEEN "A" AND "Z"',
+        'SELECT max(stops) FROM lines WHERE CASE WHEN stops > 1 THEN "long" ELSE "short" END = "long"',
+    ],
+)
+def test_sqlite_still_takes_a_string_in_double_quotes(sqlite, query):
+    decision = select(QUESTION, [query, RIGHT], kind=Sql(sqlite))
+    assert (decision.answer, decision.certified, len(decision.candidates)) == (query, True, 1)
+
+
+@pytest.mark.parametrize("columns", ["sum(stops)", "round(avg(stops), 1) + 1", "max(stops), count(*)"])
+def test_an_aggregate_over_no_rows_finds_nothing(url, columns):
+    query = f"SELECT {columns} FROM lines WHERE name = 'harbor'"
+    decision = select(QUESTION, [query, query, RIGHT], kind=Sql(url))
+    assert (decision.outcome, decision.candidates[0].proof.note) == ("override", "It finds no rows.")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT count(*) FROM lines WHERE stops > 99",
+        "SELECT sum(stops - stops) FROM lines",
+        f"SELECT nullif(name, 'Harbor') FROM lines WHERE stops = ({RIGHT})",
+    ],
+)
+def test_a_zero_and_a_rows_own_null_are_answers(url, query):
+    assert proof_of(url, query).support == "supported"
+
+
+def long_texts(url, rows, size):
+    text = f"printf('%{size}d', x)" if str(url).startswith("sqlite") else f"repeat(' ', {size}) || x"
+    return f"{COUNTING} SELECT {text} FROM (SELECT x FROM c LIMIT {rows}) t"
+
+
+def test_a_heavy_result_is_compared_by_its_first_rows_and_its_length(url):
+    replies = [long_texts(url, rows, 500_000) for rows in ("100", "50 * 2", "101")]
+    decision = select(QUESTION, replies, kind=Sql(url, timeout=600))
+    assert (decision.proof.note, [each.votes for each in decision.candidates]) == ("It returns 100 rows.", [2, 1])
+
+
+def test_a_heavy_result_is_never_held_in_memory(url):
+    tracemalloc.start()
+    try:
+        proof = proof_of(url, long_texts(url, 800, 500_000), timeout=600)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert (proof.support, peak < 100e6) == ("supported", True)
+
+
+def test_one_huge_row_has_no_certificate(url):
+    query = "SELECT zeroblob(40000000)" if str(url).startswith("sqlite") else long_texts(url, 1, 40_000_000)
+    if sys.version_info < (3, 11) and str(url).startswith("sqlite"):
+        pytest.skip("sqlite3 cannot limit a value's size")
+    assert proof_of(url, query, timeout=600).support == "unsupported"
+
+
 @pytest.mark.parametrize("ending", ["SELECT count(*) FROM c", "SELECT x FROM c"])
 def test_a_query_that_never_ends_has_no_certificate(url, ending):
     proof = proof_of(url, f"{COUNTING} {ending}", timeout=0.2, max_rows=10)
@@ -248,16 +369,85 @@ def test_a_tools_queries_vote_by_their_results(url, run):
     assert queries_run(run, url, *queries) == [RIGHT]
 
 
-@pytest.mark.parametrize(
-    "write", ["DELETE FROM lines", "truncate lines", "DROP FUNCTION wipe", "pragma foreign_keys=0"]
-)
-def test_a_write_never_reaches_the_tool_of_a_gate_that_abstains(sqlite, run, write):
-    assert queries_run(run, sqlite, write, write, on_uncertified="abstain", repair=False) == []
+def proof_of_call(url, **arguments):
+    gate = gated("graph", scripted(calls("run_query", **arguments)), actions={"run_query": Sql(url)}, n=2, repair=False)
+    return get_decision(gate.invoke({"messages": [("user", QUESTION)]})).proof
+
+
+NO_READS = [
+    "truncate lines cascade",
+    "grant all on lines to public",
+    "rename table lines to routes",
+    "delete l from lines l",
+    "update t set stops = 0",
+    "vacuum",
+    "/* tidy */ truncate lines",
+    "cluster lines;",
+    "pragma foreign_keys=0",
+    "explain analyze delete from lines",
+    "explain with gone as (delete from lines returning *) select * from gone",
+    "pragma table_info(lines); drop table lines",
+]
+UNPARSED = [
+    "drop user bob",
+    "drop tabel lines",
+    "create extension hstore",
+    "delete from lines where name = 'Harbor",
+    "do $$ begin delete from lines; end $$",
+    "call wipe()",
+    "refresh materialized view busiest",
+    "lock tables lines write",
+    "replace lines values ('Quay', 0, '')",
+    "# MySQL\nload data infile 'lines.csv' into table lines",
+]
+
+
+@pytest.mark.parametrize("write", [*NO_READS, *UNPARSED])
+def test_a_call_that_does_not_read_is_unsupported_in_any_dialect(url, write):
+    spellings = [write, write.upper(), *([write.title()] if write in NO_READS[:8] else [])]
+    assert {proof_of_call(url, query=text).support for text in spellings} == {"unsupported"}
+    assert is_untouched(url)
+
+
+@pytest.mark.parametrize("write", NO_READS[:4])
+def test_a_write_never_reaches_the_tool_of_a_gate_that_abstains(url, run, write):
+    assert queries_run(run, url, write, write, on_uncertified="abstain", repair=False) == []
+
+
+def test_a_name_and_a_note_beside_a_query_are_not_run(url):
+    assert proof_of_call(url, query=RIGHT, database="cache", why="show the most stops").support == "supported"
 
 
 def test_an_agent_may_ask_about_the_schema(sqlite, run):
     asking = "PRAGMA table_info(lines)"
     assert queries_run(run, sqlite, asking, asking, RIGHT, on_uncertified="abstain") == [asking]
+
+
+@pytest.mark.parametrize(
+    ("database", "asking", "support"),
+    [
+        ("sqlite", "PRAGMA table_info(lines)", "supported"),
+        ("sqlite", "pragma main.TABLE_INFO('lines');", "supported"),
+        ("sqlite", "PRAGMA table_xinfo = lines", "supported"),
+        ("sqlite", f"explain query plan {RIGHT}", "supported"),
+        ("sqlite", "PRAGMA table_info(routes)", "unsupported"),
+        ("postgres", "SHOW search_path", "supported"),
+        ("postgres", f"EXPLAIN (ANALYZE, COSTS false) {RIGHT}", "supported"),
+        ("postgres", "SELECT relname FROM pg_class WHERE pg_catalog.pg_table_is_visible(oid)", "supported"),
+        ("postgres", "SELECT pg_type_is_visible(23), pg_encoding_to_char(6), pg_has_role(user, 'usage')", "supported"),
+        ("postgres", "PRAGMA table_info(lines)", "unsupported"),
+        ("postgres", "SHOW work_mem; DROP TABLE lines", "unsupported"),
+        ("postgres", "EXPLAIN ANALYZE SELECT pg_advisory_lock(1)", "unsupported"),
+    ],
+)
+def test_a_question_about_the_schema_is_run(request, database, asking, support):
+    url = request.getfixturevalue(database)
+    assert proof_of_call(url, query=asking).support == support
+    assert is_untouched(url)
+
+
+def test_the_plan_of_a_faulty_query_gives_the_querys_error(url):
+    assert "stations" in proof_of_call(url, query=f"EXPLAIN {MISSPELT}").note
 
 
 def test_a_repair_is_tried_once_and_may_not_write(sqlite):
@@ -332,8 +522,5 @@ def test_a_missing_library_names_the_extra():
     assert "`sql` extra" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
 
 
-@pytest.mark.parametrize("text", ["tidy up the lines", "PRAGMA table_info(lines)"])
-def test_a_call_whose_query_was_not_run_has_no_certificate(sqlite, text):
-    model = scripted(calls("run_query", query=text))
-    gate = gated("graph", model, actions={"run_query": Sql(sqlite)}, n=2)
-    assert get_decision(gate.invoke({"messages": [("user", QUESTION)]})).support == "unchecked"
+def test_a_call_with_no_query_has_no_certificate(sqlite):
+    assert proof_of_call(sqlite, query="tidy up the lines").support == "unchecked"
