@@ -1,8 +1,9 @@
 """Compares JSON values by what they mean, with their schema's help."""
 
 import re
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
 from .cues import FREE_TEXT_KEY, SEARCH_KEY, WORDING_KEY
@@ -12,28 +13,49 @@ from .spans import is_query
 _NOT_PROSE = re.compile(r"[=<>*\\|{}`_]|--|\w/\w.*/")
 _FEWEST_WORDS = 5
 _DEEPEST = 32
+_ROOT = "$root"
+"""Where a part of a schema keeps the whole, in which its `$ref`s are looked up."""
+
+
+def listed(schema: Mapping[str, Any], *keywords: str) -> list[Any]:
+    """List what these keywords hold, whether each holds one thing or a list."""
+    held = (schema[keyword] for keyword in keywords if schema.get(keyword) is not None)
+    return [each for value in held for each in (value if isinstance(value, list | tuple) else [value])]
+
+
+def forms_of(schema: Mapping[str, Any]) -> list[Any]:
+    """List a schema, and those that it refers to or combines. One that cannot be found allows any field."""
+    from referencing import Registry
+    from referencing.jsonschema import DRAFT202012
+
+    forms = [schema]
+    for form in forms:
+        parts = listed(form, "allOf", "anyOf", "any_of", "oneOf", "then", "else")
+        if isinstance(form.get("$ref"), str):
+            parts.append({"additionalProperties": True})
+            # A malformed schema raises errors of many kinds.
+            with suppress(Exception):
+                root = DRAFT202012.create_resource(schema.get(_ROOT, schema))
+                parts[-1] = Registry[Any]().resolver_with_root(root).lookup(form["$ref"]).contents
+        forms += [part for part in parts if isinstance(part, Mapping) and id(part) not in map(id, forms)]
+    return forms
 
 
 def part_of(schema: Mapping[str, Any], key: str | int) -> Mapping[str, Any]:
-    """Give the schema of a field or of a list's item. Of an optional value's forms, the first that has it counts."""
-    for form in (schema, *schema.get("anyOf", ()), *schema.get("oneOf", ()), *schema.get("allOf", ())):
-        part = form.get("items") if isinstance(key, int) else form.get("properties", {}).get(key)
-        if isinstance(part, Mapping):
-            return part
-    return {}
+    """Give the schema of a field or of a list's item, with the keywords of all its forms. The first form's count."""
+    parts = []
+    for form in forms_of(schema):
+        if isinstance(key, int):
+            parts += listed(form, "items", "prefixItems")
+        elif isinstance(named := form.get("properties") or {}, Mapping):
+            parts += listed(named, key) or listed(form, "additionalProperties")
+    forms = forms_of({"anyOf": parts, _ROOT: schema.get(_ROOT, schema)})
+    return dict(ChainMap(*forms)) if any(forms[1:]) else {}
 
 
 def choices_in(schema: Mapping[str, Any]) -> list[Any]:
-    """List the values that a schema names: those of its enum, its constant, its default and its bounds."""
-    forms = [form for form in (schema, *schema.get("anyOf", ())) if isinstance(form, Mapping)]
-    return [
-        value
-        for form in forms
-        for value in [
-            *form.get("enum", ()),
-            *(form[k] for k in ("const", "default", "minimum", "maximum") if k in form),
-        ]
-    ]
+    """List the values that a schema offers: those of its enum, its constant and its default."""
+    return [value for form in forms_of(schema) for value in listed(form, "enum", "const", "default")]
 
 
 def is_free_text(key: str, value: str, schema: Mapping[str, Any]) -> bool:
@@ -81,28 +103,30 @@ def _is_default(value: Any, schema: Mapping[str, Any]) -> bool:
 
 
 class Leaf(NamedTuple):
-    """A scalar, with its path from the top, its own key and its schema."""
+    """A scalar, with its path from the top, its own key, its schema, and the whole value that it is in."""
 
     path: str
     key: str
     value: Any
     schema: Mapping[str, Any]
+    whole: Any
 
     @property
     def meaning(self) -> Hashable:
         return self.path, meaning(self.value, self.schema, self.key)
 
 
-def leaves(value: Any, schema: Mapping[str, Any], path: str = "", key: str = "") -> Iterator[Leaf]:
+def leaves(value: Any, schema: Mapping[str, Any], path: str = "", key: str = "", whole: Any = None) -> Iterator[Leaf]:
     """Yield each scalar of a value, in order."""
+    whole = whole or value
     if isinstance(value, dict):
         for name, item in value.items():
-            yield from leaves(item, part_of(schema, name), f"{path}.{name}" if path else name, name)
+            yield from leaves(item, part_of(schema, name), f"{path}.{name}" if path else name, name, whole)
     elif isinstance(value, list):
         for place, item in enumerate(value):
-            yield from leaves(item, part_of(schema, 0), f"{path}[{place}]", key)
+            yield from leaves(item, part_of(schema, 0), f"{path}[{place}]", key, whole)
     else:
-        yield Leaf(path, key, value, schema)
+        yield Leaf(path, key, value, schema, whole)
 
 
 def majority_of(values: Sequence[Any], schema: Mapping[str, Any], key: str = "") -> Any:

@@ -12,6 +12,9 @@ from .types import Json, Message
 
 def _openai_call(call: Mapping[str, Any]) -> Json:
     """Read one call. Arguments that are not a JSON object are kept whole, since logs hold those too."""
+    if custom := call.get("custom"):
+        # A custom tool takes one text, which LangChain's own client files under this name.
+        return {"name": str(custom.get("name") or ""), "args": {"__arg1": custom.get("input")}, "id": call.get("id")}
     function = call.get("function") or call
     arguments: Any = function.get("arguments", function.get("args")) or {}
     with suppress(TypeError, ValueError, RecursionError):
