@@ -5,23 +5,25 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain, islice, product
 from typing import Any, cast
 
+from pydantic import TypeAdapter
+
 from .._core.describe import shorten
-from .._core.proof import Passage, Support, Value
+from .._core.proof import Passage, Value
 from .._evidence.ledger import Ledger
 from .._evidence.search import Page
 from .._evidence.things import terms_of
-from .._language.cues import IDENTIFIER_KEY, NOON, RELATIVE_DAY
-from .._language.data import Leaf, choices_in
+from .._language import cues
+from .._language.data import Leaf, choices_in, is_free_text, leaves
 from .._language.details import Detail, details, number_key
 from .._language.measures import CENTS, UNITS, converted, unit_named
-from .._language.reports import spaced
-from .._language.text import words
+from .._language.reports import only_looks, spaced
+from .._language.text import stem, words
 from .._models.messages import text_of
 from .._models.types import Json
 from .claims.appeal import asserted
@@ -33,6 +35,44 @@ from .claims.sums import Sums
 from .protocol import Inquiry
 
 _MOST_OPERANDS = 16
+_ISO_8601: TypeAdapter[datetime | time | timedelta] = TypeAdapter(datetime | time | timedelta)
+
+
+def _as_said(value: object) -> str:
+    """Write a value as a person would give it: with no exponent, and an ISO time with no seconds or zone."""
+    if not isinstance(value, str):
+        return f"{Decimal(str(value)):f}"
+    # The parser would also take a bare number for a Unix time.
+    with suppress(ValueError):
+        read = _ISO_8601.validate_python(value) if ":" in value or value.startswith("P") else None
+        if isinstance(read, timedelta) and value.startswith("P"):
+            return f"{read.total_seconds() / 60:.10g} minutes"
+        if isinstance(read, datetime | time):
+            return f"{read:%Y-%m-%d %H:%M}" if isinstance(read, datetime) else f"{read:%H:%M}"
+    return value
+
+
+def _is_own_choice(leaf: Leaf) -> bool:
+    """Say whether a value is the agent's to choose: a page size, a usual alias, or one that its description offers."""
+    key, text, about = spaced(leaf.key), str(leaf.value), str(leaf.schema.get("description", ""))
+    if cues.PAGE_SIZE_KEY.search(key) or (key in cues.LIMIT_KEYS and only_looks(leaf.path)):
+        return text.isdecimal()
+    if isinstance(leaf.value, str) and not text.isdecimal():
+        is_named = not details(text) and any(quote + text + quote in about for quote in "'\"`")
+        return text.lower().lstrip("@") in cues.ALIASES or (is_named and not cues.EXAMPLE_OR_BOUND.search(about))
+    # An example or a bound is no offer, unless it has a label: "such as 2 for ironing".
+    label = r" ?[=:(]| (?!or |and )[^\W\d]" if cues.EXAMPLE_OR_BOUND.search(about) else r"(?!\w|\.\d)"
+    is_code = abs(float(text)) < 1000 and not cues.MONEY_KEY.search(key)
+    return is_code and bool(re.search(rf"(?<![\w.]){re.escape(text)}(?:{label})", about))
+
+
+def _is_figure(key: str, detail: Detail) -> bool:
+    return detail.sort == "number" and detail.value != 1 and not cues.IDENTIFIER_KEY.search(key)
+
+
+def _lacking(found: Value, text: str, *, doubted: bool) -> Value:
+    reason = f"Nothing in the conversation gives {shorten(text)}."
+    return found.model_copy(update={"support": "unsupported", "doubted": doubted, "reason": reason})
 
 
 class Sources:
@@ -109,11 +149,11 @@ class Sources:
             hour, minute = map(int, str(first)[1:].split(":"))
             wanted = {hour, hour % 12 or 12, *(100 * h + minute for h in (hour, hour % 12))}
             wanted |= {hour % 12 + 1} if minute >= 30 else set()
-            numbers |= {12} if NOON.search(said) else set()
+            numbers |= {12} if cues.NOON.search(said) else set()
         return (
-            first == "T00:00"
+            first in ("T00:00", "T23:59")
             or (detail.sort == "time" and not wanted.isdisjoint(numbers))
-            or bool(RELATIVE_DAY.search(said))
+            or bool(cues.RELATIVE_DAY.search(said))
             or not wanted.isdisjoint(map(int, re.findall(r"(?<!\d)\d\d?(?!\d)", loose)))
         )
 
@@ -128,11 +168,52 @@ class Sources:
         lengths = (self._calendar.length(form, ()) for form in amounts)
         if written := next(filter(None, chain(map(self._sum, amounts), lengths)), None):
             return found.model_copy(update={"support": "supported", "sum": written})
-        if detail.is_count or self._may_be_meant(detail):
+        if detail.is_count or self._may_be_meant(detail) or self._may_be_unix_time(detail, leaf, found):
             return found
-        return found.model_copy(
-            update={"support": "unsupported", "reason": f"Nothing in the conversation gives {detail.text}."}
+        return _lacking(found, detail.text, doubted=detail.sort != "code")
+
+    def _may_be_unix_time(self, detail: Detail, leaf: Leaf, found: Value) -> bool:
+        """Say whether a number is a Unix time on a day that has a source. Its zone, and so its hour, is not known."""
+        seconds = detail.value / 1000 if detail.value > 1e12 else detail.value
+        if not (1e9 < seconds < 3e9 and cues.MOMENT_KEY.search(spaced(f"{leaf.key} {leaf.schema.get('description')}"))):
+            return False
+        days = (datetime.fromtimestamp(seconds + hours * 3600, timezone.utc).date() for hours in (-12, 12))
+        return any(self._of_detail(details(str(day))[0], leaf, found).support != "unsupported" for day in days)
+
+    def _of_phone(self, number: str, found: Value) -> Value:
+        """Trace an E.164 number, which people write with gaps, and often with a zero or nothing for its country."""
+        spellings = "|".join(r"[\s()./-]{0,3}".join(number[start:]) for start in range(1, 5))
+        for page in self._ledger.pages:
+            if match := re.search(rf"(?<![1-9])(?:{spellings})(?!\d)", page.text):
+                return found.model_copy(update={"support": "supported", **page.cite(*match.span())})
+        return _lacking(found, number, doubted=False)
+
+    def _stated_amount(self, leaf: Leaf) -> str | None:
+        """Quote the one figure of the one record that a plain request names, as "Refund the pump" names its price."""
+        pages = self._ledger.pages
+        if any("%" in page.text or cues.RATES & page.terms for page in pages) or any(self._ledger.between(1e-6, 0.999)):
+            return None
+        # The record and the tool may count one in cents and one in dollars.
+        amounts = (number_key(d.value * scale) for d in details(_as_said(leaf.value)) for scale in (100, 0.01))
+        if any(any(self._ledger.find(amount)) for amount in amounts):
+            return None
+        # Wording and figures among the other arguments may be just what makes the amount differ.
+        names = (
+            f"{each.key} {each.value}"
+            for each in leaves(leaf.whole, {})
+            if cues.IDENTIFIER_KEY.search(spaced(each.key))
+            or (isinstance(each.value, str) and not is_free_text(each.key, each.value, {}))
         )
+        asked = {stem(word) for word in self._question.words if word not in cues.FILLERS}
+        left = asked - terms_of(spaced(" ".join([leaf.path, *names])))
+        records = [
+            [fact for fact in thing.all_facts() if any(_is_figure(fact.key, d) for d in page.sheet.details[fact])]
+            for page in pages
+            for thing in page.sheet.things
+            if any(fact.key and asked & terms_of(fact.value) for fact in thing.facts)
+            and left <= {term for fact in thing.facts for term in fact.terms}
+        ]
+        return records[0][0].text if list(map(len, records)) == [1] else None
 
     def gives_its_own(self, leaf: Leaf) -> bool:
         """Say whether the user states a value of this sort beside the field's name, such as "Total: $5"."""
@@ -151,29 +232,37 @@ class Sources:
         return next(places, None) if text.strip() else None
 
     def of_leaf(self, leaf: Leaf) -> Value:
-        """Trace a value. Each identifier, amount and date in it needs a source, and its words may have one."""
-        found, value = Value(path=leaf.path, value=leaf.value), leaf.value
-        if value is None or isinstance(value, bool) or value in choices_in(leaf.schema):
-            return found
-        # A description may list the numbers to choose from.
+        """Trace a value. Each identifier, amount and date in it needs a source, and its words may have one.
+
+        An identifier, address or link with no source is a fault, and so is an amount that is not the stated one.
+        Any other amount, date or time with no source is only `doubted`.
+        """
+        found, value, key = Value(path=leaf.path, value=leaf.value), leaf.value, spaced(leaf.key)
         if (
-            isinstance(value, int)
-            and abs(value) < 1000
-            and re.search(rf"(?<![\w.]){value}(?!\w)", str(leaf.schema.get("description", "")))
-            and not self.quoting(str(value))
+            value is None
+            or isinstance(value, bool)
+            or value in (choices := choices_in(leaf.schema))
+            or str(value) in choices
         ):
             return found
         if isinstance(value, str) and (place := self.quoting(value)):
             return found.model_copy(update={"support": "supported", **place})
-        text = value if isinstance(value, str) else f"{Decimal(str(value)):f}"
-        traced = [self._of_detail(detail, leaf, found) for detail in details(text)]
-        order: list[Support] = ["unsupported", "supported", "unchecked"]
-        found = min(traced, key=lambda each: order.index(each.support), default=found)
-        if found.support == "unchecked" and IDENTIFIER_KEY.search(spaced(leaf.key)) and text.strip():
-            return found.model_copy(
-                update={"support": "unsupported", "reason": f"Nothing in the conversation gives {shorten(text)}."}
-            )
-        return found
+        text = _as_said(value)
+        if text.startswith("+") and text[1:].isdecimal() and 8 < len(text) <= 16:
+            return self._of_phone(text, found)
+        each = (self._of_detail(detail, leaf, found) for detail in details(text))
+        order = ["unsupported", "supported", "unchecked"]
+        traced = min(each, key=lambda one: (order.index(one.support), one.doubted), default=found)
+        if cues.IDENTIFIER_KEY.search(key) and text.strip() and (traced.support != "supported" or traced.sum):
+            traced = _lacking(found, str(value), doubted=False)
+        # A period may be said in words, as "half an hour", or left to the agent. Only figures can clash with it.
+        lengths = (d for d in details(self._question.text) if d.unit and d.unit.dimension == "time")
+        is_free_period = traced.doubted and str(value).startswith("P") and text != value and not any(lengths)
+        if traced.support == "unsupported" and (is_free_period or _is_own_choice(leaf)):
+            return found
+        if traced.doubted and cues.MONEY_KEY.search(key) and (stated := self._stated_amount(leaf)):
+            return traced.model_copy(update={"doubted": False, "reason": f'The record says "{stated}", not {text}.'})
+        return traced
 
 
 def with_votes(values: Iterable[Value], own: Iterable[Leaf], samples: Iterable[Iterable[Leaf]]) -> list[Value]:

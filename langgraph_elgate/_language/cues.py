@@ -47,6 +47,16 @@ MEMORY_TOOL = re.compile(r"remember|memor|scratch", re.IGNORECASE)
 
 WORDING_KEY = re.compile(r"(?:subject|description|reason|reasoning|comment|explanation|why)$", re.IGNORECASE)
 IDENTIFIER_KEY = re.compile(r"\b(?:ids?|api key|token|email|username|password)$", re.IGNORECASE)
+PAGE_SIZE_KEY = re.compile(r"\b(?:per ?page|page ?(?:size|limit)|(?:max|num) (?:results|items|tokens)|top k)$", re.I)
+LIMIT_KEYS = frozenset("limit count size top first take k".split())
+"""What a page size is also called, in a tool that only looks."""
+MOMENT_KEY = re.compile(r"time|date|unix|epoch|expir|\b(?:at|due|until|since|start|end|before|after|ts)\b", re.I)
+ALIASES = frozenset("primary default me self current root main inbox".split())
+"""What APIs take in place of an identifier."""
+EXAMPLE_OR_BOUND = re.compile(r"\b(?:e\.?g|ex|examples?|instance|such as|like|format|max\w*|at most|up to)\b", re.I)
+FILLERS = frozenset("a an the my our this that it on of for from in to please can could would you i me".split())
+"""The words that leave a request plain. "All", "but" and "off" are stop words, and do not."""
+RATES = frozenset(map(stem, ("rate", "percent", "percentage", "pct", *IMPLIED_NUMBERS)))
 SEARCH_KEY = re.compile(r"query|keyword|search|command|^q$", re.IGNORECASE)
 JUDGEMENT_KEY = re.compile(
     r"(?:category|type|kind|label|sentiment|status|priority|intent|class|level|severity|score|confidence|rating)$", re.I
