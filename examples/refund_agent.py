@@ -6,7 +6,7 @@ from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from langgraph_elgate import ELGateMiddleware, all_of, chat_model
+from langgraph_elgate import ELGateMiddleware, chat_model
 
 
 def refund(order: str, amount: float) -> str:
@@ -21,9 +21,7 @@ def within_limit(case, candidate):
     return all(isinstance(amount, int | float) and amount <= 100 for amount in amounts)
 
 
-gate = ELGateMiddleware(
-    actions=["refund"], certifier=all_of("default", within_limit), on_uncertified="interrupt", min_confidence=0.6
-)
+gate = ELGateMiddleware(actions={"refund": within_limit}, on_uncertified="interrupt", min_confidence=0.6)
 model = chat_model(os.environ.get("ELGATE_MODEL", "local"))
 agent = create_agent(model, [refund], middleware=[gate], checkpointer=InMemorySaver())
 thread = {"configurable": {"thread_id": "1"}}

@@ -208,6 +208,8 @@ def test_the_readmes_figures_are_those_of_the_results():
         f"{int(min(map(float, caught)))}%",
         *measured("Conversations", "real", 3),
         *re.findall(r"costs ([\d.]+) calls", section(results, "Conversations")),
+        *measured("Other trades", "trades", 2, 3),
+        *measured("Other trades", "car", 2),
         *measured("Prose", "ragtruth_qa", 6, 5),
     ]
 

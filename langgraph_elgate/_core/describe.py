@@ -130,8 +130,6 @@ def candidate_lines(candidates: Sequence[Candidate], names: Sequence[str] = ()) 
         ]
         if candidate.consensus:
             facts.append("consensus")
-        if candidate.doubted:
-            facts.append("in doubt")
         if candidate.derivations:
             facts.append(f"derived {len(candidate.derivations)}x")
         if candidate.score is not None:

@@ -91,7 +91,8 @@ def _faulty_arguments(turn: Inquiry, call: Json) -> set[str] | None:
         return None
     blamed = {misfit.argument for misfit in _misfits(turn, call)}
     for name, given in call["args"].items():
-        values = map(Sources.of(turn).of_leaf, _arguments(turn, [{**call, "args": {name: given}}]))
+        own = _arguments(turn, [{**call, "args": {name: given}}])
+        values = (Sources.of(turn).of_leaf(leaf._replace(whole=call["args"])) for leaf in own)
         if any(value.support == "unsupported" and not value.doubted for value in values):
             blamed.add(name)
     # Arguments that were not JSON are kept whole under one name, so any of them may be the one at fault.
@@ -186,7 +187,9 @@ class Calls(Kind):
 
     def objection(self, turn: Inquiry, incumbent: Candidate, rival: Candidate) -> str | None:
         """Let a call give way only for a fault, and only to no call or to the same call with that fault mended."""
-        if incumbent.support == "unchecked" or incumbent.doubted:
+        # In hand, a call in doubt that half the samples or fewer make is nobody's decision, and may be dropped.
+        is_loose = not (turn.is_live or rival.tool_calls) and 2 * incumbent.votes <= len(turn.replies)
+        if incumbent.support == "unchecked" or (incumbent.doubted and not is_loose):
             return "No fault was shown in the consensus."
         if not rival.tool_calls:
             return None

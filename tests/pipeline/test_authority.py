@@ -98,6 +98,13 @@ def test_an_amount_in_doubt_is_replaced_by_no_sample_and_no_repair(later, early_
     assert (ran, get_decision(state).doubted) == ([("refund", "T-310", 64.5)], True)
 
 
+def test_in_hand_only_a_doubted_call_with_no_majority_gives_way_and_only_to_no_call():
+    asks, tools = "Which order do you mean?", shop([])
+    assert select(HALF, [refund(64.5), refund(61), asks], tools=tools).text == asks
+    assert select(HALF, [refund(64.5), refund(61), refund(129)], tools=tools).winner == 0
+    assert select(HALF, [refund(64.5), refund(64.5), asks], tools=tools).winner == 0
+
+
 def test_a_correction_may_change_only_the_argument_at_fault():
     invented = [refund(129, "T-999")] * 3
     assert turn(TENT, [*invented, refund(129)], n=3)[0] == [("refund", "T-310", 129)]
