@@ -124,10 +124,7 @@ def candidate_lines(candidates: Sequence[Candidate], names: Sequence[str] = ()) 
     """List the candidates, each with its votes and its proof. `names` are those of the passages."""
     width = max((len(label(candidate)) for candidate in candidates), default=0)
     for candidate in candidates:
-        facts = [
-            f"{candidate.votes} vote{'' if candidate.votes == 1 else 's'}",
-            "doubted" if candidate.doubted else candidate.support,
-        ]
+        facts = [f"{candidate.votes} vote{'' if candidate.votes == 1 else 's'}", candidate.support]
         if candidate.consensus:
             facts.append("consensus")
         if candidate.derivations:
