@@ -20,9 +20,16 @@ YEAR = re.compile(r"(?<![\d,.])\b(?:1\d|20)\d\d\b(?!,\d)")
 LONE_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![-–]\d)")
 """A year that does not open a range."""
 CLOCK = re.compile(
-    r"\b(\d{1,2})(?::(\d\d?)(?::00)?)? ?([ap])\.?m\b|(?:\b|(?<=[\d\0]T))(\d{1,2}):(\d\d?)(?::00)?(?:\b|(?=Z))",
+    r"\b(\d{1,2})(?::(\d\d?)(?::00)?)?[ \t]{0,2}([ap])(?:\. ?)?m\b"
+    r"|(?:\b|(?<=[\d\0]T))(\d{1,2}):(\d\d?)(?::00)?(?:\b|(?=Z))",
     re.IGNORECASE,
 )
+_OTHER_SPACE = re.compile(r"[\u00a0\u1680\u2000-\u200b\u202f\u205f\u3000\ufeff](?!(?<=\d.)\d{3}(?!\d))")
+
+
+def plain_spaces(text: str) -> str:
+    """Put a plain space for each typographic one, as CLDR writes before AM. One that groups thousands stays."""
+    return text if text.isascii() else _OTHER_SPACE.sub(" ", text)
 
 
 def _month(name: str) -> int:
@@ -31,7 +38,7 @@ def _month(name: str) -> int:
 
 def dates(text: str) -> Iterator[tuple[str, int, int]]:
     """Find each full date, as its ISO form with its start and end."""
-    for match in _DATE.finditer(text):
+    for match in _DATE.finditer(plain_spaces(text)):
         if match[1]:
             year, month, day = match[1], int(match[2]), match[3]
         elif match[4]:
@@ -43,14 +50,14 @@ def dates(text: str) -> Iterator[tuple[str, int, int]]:
 
 def _days(text: str) -> Iterator[tuple[str, int, int]]:
     """Find each day of a month, with its year left out, in the ISO form --03-31."""
-    for match in _DAY_OF_YEAR.finditer(text):
+    for match in _DAY_OF_YEAR.finditer(plain_spaces(text)):
         yield f"--{_month(match[2] or match[3]):02}-{int(match[1] or match[4]):02}", *match.span()
     yield from ((f"-{iso[4:]}", start, end) for iso, start, end in dates(text))
 
 
 def times(text: str) -> Iterator[tuple[set[str], int, int]]:
     """Find each time of day, with what it may be on a 24-hour clock: 5 PM is 17:00, and 5:00 is either."""
-    for match in CLOCK.finditer(text):
+    for match in CLOCK.finditer(plain_spaces(text)):
         written, minute = match[1] or match[4], int(match[2] or match[5] or 0)
         hour = int(written)
         if match[3]:
@@ -63,6 +70,7 @@ def times(text: str) -> Iterator[tuple[set[str], int, int]]:
 @lru_cache(maxsize=1024)
 def as_moment(text: str) -> str | None:
     """Return the ISO form, if `text` is one date, one day of a month or one unambiguous time, and nothing else."""
+    text = plain_spaces(text)
     if _DAY_OF_YEAR.fullmatch(text):
         return next(_days(text))[0]
     # With no AM or PM, 16:9 is a ratio and 45:30 a duration.
@@ -136,6 +144,6 @@ def _written_days(text: str, foreign: bool) -> Iterator[Day]:
 
 def days(text: str, *, foreign: bool = False) -> Iterator[Day]:
     """Find each day of a month, with its year or without. In `foreign` text, other languages' months count."""
-    for day in _written_days(text, foreign):
+    for day in _written_days(plain_spaces(text), foreign):
         if possible := tuple((month, date) for month, date in day.readings if 1 <= month <= 12 and 1 <= date <= 31):
             yield day._replace(readings=possible)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from .dates import days, times
+from .dates import days, plain_spaces, times
 from .figures import Figure, figures, spelled
 from .measures import CENTS, UNITS, Unit, unit_of, word_after
 
@@ -102,6 +102,8 @@ def details(text: str, *, foreign: bool = False) -> list[Detail]:
         return [
             Detail("number", text, 0, len(text), (number_key(value),), value, None, 10 ** -len(text.partition(".")[2]))
         ]
+    if (plain := plain_spaces(text)) != text:
+        return [replace(each, text=text[each.start : each.end].strip()) for each in details(plain, foreign=foreign)]
     found: list[Detail] = []
     rest = text
 
