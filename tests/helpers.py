@@ -14,7 +14,7 @@ from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResu
 from langgraph.graph import START, MessagesState, StateGraph
 from pydantic import Field
 
-from langgraph_elgate import ELGateMiddleware, create_elgate
+from langgraph_elgate import ELGateMiddleware, GatedChatModel, create_elgate
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -116,4 +116,6 @@ def gated(way, model, checkpointer=None, **options):
         return create_elgate(model, checkpointer=checkpointer, **options)
     if way == "node":
         return nested(create_elgate(model, **options), checkpointer=checkpointer)
+    if way == "model":
+        return create_agent(GatedChatModel(model, **options), checkpointer=checkpointer)
     return create_agent(model, middleware=[ELGateMiddleware(**options)], checkpointer=checkpointer)

@@ -141,6 +141,11 @@ class GatedChatModel(BaseChatModel):
         # A resume tells a node's calls apart only by their order, so only interrupts get checkpoints.
         self._graph = build(settings, model, Output, None if settings.on_uncertified == "interrupt" else False)
 
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        """Share the sampled model, the settings and the graph. LangGraph cannot run a deep copy of a graph."""
+        shared = {id(part): part for part in (self._model, self._sampler, self._settings, self._graph)}
+        return super().__deepcopy__((memo or {}) | shared)
+
     @property
     def model_name(self) -> str:
         """The sampled model's name, by which `create_agent` chooses how to ask for a structured response."""

@@ -1,5 +1,6 @@
 """The gate as middleware for `create_agent`."""
 
+import copy
 import sys
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -10,7 +11,7 @@ from typing import Any, cast
 from langchain_core.messages import AnyMessage, message_to_dict, messages_from_dict
 from langchain_core.runnables import ensure_config
 from langgraph.types import Command
-from typing_extensions import NotRequired, Unpack
+from typing_extensions import NotRequired, Self, Unpack
 
 from .._core.case import Case
 from .._core.jobs import Job, Stage, adrive, drive
@@ -103,6 +104,13 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         self._graph = build(self._settings, None, HostedOutput)
         if self._settings.on_uncertified != "keep" or self._settings.min_confidence or self._settings.rules:
             self.__class__ = _able_to_end(type(self))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Share the settings and the graph, which never change. LangGraph cannot run a deep copy of a graph."""
+        other = memo[id(self)] = copy.copy(self)
+        shared = {id(part): part for part in (self._settings, self._graph)}
+        vars(other).update(copy.deepcopy(vars(self), memo | shared))
+        return other
 
     def wrap_model_call(self, request: _Request, handler: Callable[[_Request], _Response]) -> _Result:
         config, responses = ensure_config(), _Responses()

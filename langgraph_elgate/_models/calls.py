@@ -92,7 +92,10 @@ def as_reply(output: object) -> Reply:
         return as_reply(output["raw"]) | ({} if parsed is None else {"text": as_text(parsed), "note": None})
     message = output if isinstance(output, BaseMessage) else AIMessage("" if output is None else as_text(output))
     message = message_chunk_to_message(message)
-    usage = getattr(message, "usage_metadata", None) or {}
+    if usage := getattr(message, "usage_metadata", None) or {}:
+        # A cache's hit may report only its cost, and LangChain will not read such a message back.
+        counts = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
+        message = message.model_copy(update={"usage_metadata": counts | usage})
     tokens = [usage.get("input_tokens", 0), usage.get("output_tokens", 0)]
     return {
         "text": text_of(message),
