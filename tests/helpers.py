@@ -25,6 +25,8 @@ HARBOR = "The Harbor Line is run by Calder Transit, which is based in Norwick."
 JARS = "A crate holds 6 jars. How many jars are in 3 crates?"
 ASK = {"messages": [("user", QUESTION)]}
 USAGE = {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12}
+AGES = 600
+"""Seconds to wait for what must happen. Only a test that fails waits so long."""
 
 
 class Slow:

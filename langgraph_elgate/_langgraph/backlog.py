@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import Future, InvalidStateError, wait
 from contextlib import contextmanager, suppress
 from itertools import islice
 
@@ -21,6 +21,8 @@ _AT_ONCE = 8
 _HEAD_START = 0.05
 """Seconds that a turn waits before it is decided, so that the gate does not compete with the reply's way out."""
 _POLL = 0.01
+_LOOK_AGAIN = 0.5
+"""Seconds between a waiting turn's looks for a free place. An event loop gives no sign when it goes idle."""
 
 _Ticket = Future[None]
 """A turn's place in the queue. It gets its result when the turn may start."""
@@ -60,7 +62,7 @@ class ShadowQueue:
             return len(self._turns)
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Wait until the queue is empty. Return `False` if `timeout` seconds pass first."""
+        """Wait until the queue is empty. Return `False` if `timeout` seconds pass first, or the rest are stalled."""
         loop = None
         with suppress(RuntimeError):
             loop = asyncio.get_running_loop()
@@ -79,8 +81,13 @@ class ShadowQueue:
 
     def _pauses(self, timeout: float | None) -> Iterator[float]:
         began = time.monotonic()
-        while self.pending and (timeout is None or time.monotonic() - began < timeout):
+        while self.pending > len(self._stalled()) and (timeout is None or time.monotonic() - began < timeout):
             yield _POLL
+
+    def _stalled(self) -> dict[_Ticket, asyncio.Task[None]]:
+        """Return the turns whose event loop is idle, oldest first. They go on if it runs again."""
+        with self._lock:
+            return {ticket: task for ticket, task in self._turns.items() if task and not task.get_loop().is_running()}
 
     def _put(self, work: Callable[[], object], most: int, redact: Redactor | None) -> None:
         """Have a thread do `work`, unless `most` turns are pending."""
@@ -90,7 +97,8 @@ class ShadowQueue:
         def run() -> None:
             with self._counted(ticket, redact):
                 time.sleep(_HEAD_START)
-                ticket.result()
+                while wait([ticket], _LOOK_AGAIN).not_done:
+                    self._admit()
                 work()
 
         try:
@@ -107,7 +115,9 @@ class ShadowQueue:
         async def run() -> None:
             with self._counted(ticket, redact):
                 await asyncio.sleep(_HEAD_START)
-                await asyncio.wrap_future(ticket)
+                admitted = asyncio.wrap_future(ticket)
+                while not (await asyncio.wait([admitted], timeout=_LOOK_AGAIN))[0]:
+                    self._admit()
                 await work()
 
         with self._lock:
@@ -116,6 +126,11 @@ class ShadowQueue:
 
     def _enter(self, most: int) -> _Ticket | None:
         with self._lock:
+            excess = max(0, self.pending + 1 - most)
+            for stalled, task in islice(self._stalled().items(), excess):
+                self._abandon(stalled, "its event loop was idle, and the queue full. Use `await shadow_queue.drain()`")
+                with suppress(RuntimeError):  # Its loop has closed.
+                    task.get_loop().call_soon_threadsafe(task.cancel)
             if self.pending >= most:
                 self._drop(f"the queue is full. Lower shadow_rate, or raise shadow_backlog from {most}")
                 return None
@@ -125,9 +140,11 @@ class ShadowQueue:
             return ticket
 
     def _admit(self) -> None:
-        for ticket in islice(self._turns, _AT_ONCE):
-            with suppress(InvalidStateError):
-                ticket.set_result(None)
+        with self._lock:
+            stalled = self._stalled()
+            for ticket in islice((ticket for ticket in self._turns if ticket not in stalled), _AT_ONCE):
+                with suppress(InvalidStateError):
+                    ticket.set_result(None)
 
     def _leave(self, ticket: _Ticket) -> None:
         self._turns.pop(ticket, None)

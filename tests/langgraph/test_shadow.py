@@ -2,6 +2,7 @@ import asyncio
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from langchain.agents import create_agent
@@ -13,7 +14,7 @@ from langgraph.types import interrupt
 from pydantic import BaseModel
 
 from langgraph_elgate import ELGateMiddleware, JsonlTracer, get_decision, shadow_queue
-from tests.helpers import ASK, HARBOR, ROOT, Slow, calls, gated, read_lines, scripted
+from tests.helpers import AGES, ASK, HARBOR, ROOT, Slow, calls, gated, read_lines, scripted
 
 ways = pytest.mark.parametrize("way", ["graph", "node", "middleware"])
 modes = pytest.mark.parametrize("mode", ["sync", "async"])
@@ -23,7 +24,7 @@ BEHIND = {"shadow": "background", "n": 3, "evidence": [HARBOR]}
 @pytest.fixture(autouse=True)
 def _leave_the_queue_empty():
     yield
-    assert shadow_queue.wait(20)
+    assert shadow_queue.wait(AGES)
 
 
 def wrong_at_first():
@@ -35,11 +36,11 @@ def run(mode, graph, config=None, given=ASK):
 
     async def arun():
         state = await graph.ainvoke(given, config)
-        assert await shadow_queue.drain(20)
+        assert await shadow_queue.drain(AGES)
         return state
 
     state = asyncio.run(arun()) if mode == "async" else graph.invoke(given, config)
-    assert shadow_queue.wait(20)
+    assert shadow_queue.wait(AGES)
     return state
 
 
@@ -76,12 +77,12 @@ def test_the_user_gets_the_first_reply_and_the_gate_decides_with_it(way, mode):
 @ways
 def test_the_reply_streams_token_by_token_and_ends_before_the_gate_does(way):
     go, seen = threading.Event(), []
-    graph = gated(way, wrong_at_first(), on_decision=lambda decision: go.wait(20) and seen.append(decision), **BEHIND)
+    graph = gated(way, wrong_at_first(), on_decision=lambda decision: go.wait(AGES) and seen.append(decision), **BEHIND)
     parts = list(graph.stream(ASK, stream_mode=["messages", "custom"], subgraphs=True))
     assert [part[0].text for _, _, part in parts if part[0].text] == list("Lyle")
     assert (shadow_queue.pending, shadow_queue.wait(0.01), seen) == (1, False, [])
     go.set()
-    assert shadow_queue.wait(20)
+    assert shadow_queue.wait(AGES)
     assert seen[0].answer == "Norwick"
 
 
@@ -89,7 +90,7 @@ async def test_a_stream_that_is_still_open_gets_nothing_of_the_background():
     @tool
     async def linger() -> str:
         """Keep the run going until the first step has been decided."""
-        assert await shadow_queue.drain(20)
+        assert await shadow_queue.drain(AGES)
         return "done"
 
     @wrap_model_call
@@ -103,12 +104,12 @@ async def test_a_stream_that_is_still_open_gets_nothing_of_the_background():
 
     seen = []
     events = [event async for event in agent().astream_events(ASK)]
-    assert await shadow_queue.drain(20)
+    assert await shadow_queue.drain(AGES)
     assert seen[0].calls["sample"] == 3
     assert sum(event["event"] == "on_chat_model_start" for event in events) == 2
     assert not {"elgate", "decision"} & {event["name"] for event in events}
     assert [part async for part in agent().astream(ASK, stream_mode="custom")] == ["called"] * 2
-    assert await shadow_queue.drain(20)
+    assert await shadow_queue.drain(AGES)
 
 
 @pytest.mark.parametrize(("way", "shown"), [("graph", True), ("middleware", False)])
@@ -216,12 +217,12 @@ def test_the_agents_own_error_is_raised_as_without_a_gate(way):
 @pytest.mark.parametrize("way", ["graph", "middleware"])
 def test_a_full_queue_drops_turns_and_counts_them(way):
     go, seen, dropped = threading.Event(), [], shadow_queue.dropped
-    options = {"shadow_backlog": 10, "on_decision": lambda decision: go.wait(20) and seen.append(decision)}
+    options = {"shadow_backlog": 10, "on_decision": lambda decision: go.wait(AGES) and seen.append(decision)}
     graph = gated(way, scripted("Norwick"), **options, **BEHIND)
     assert {graph.invoke(ASK)["messages"][-1].text for _ in range(13)} == {"Norwick"}
     assert (shadow_queue.pending, shadow_queue.dropped) == (10, dropped + 3)
     go.set()
-    assert shadow_queue.wait(20)
+    assert shadow_queue.wait(AGES)
     assert len(seen) == 10
 
 
@@ -246,13 +247,77 @@ def test_turns_whose_event_loop_ends_are_counted_as_dropped():
     assert (shadow_queue.pending, shadow_queue.dropped) == (0, dropped + 1)
 
 
+@pytest.fixture
+def idle_loop():
+    loop = asyncio.new_event_loop()
+    yield loop
+    assert loop.run_until_complete(shadow_queue.drain(AGES))
+    loop.close()
+
+
+def leave_turns(loop, way, count, **options):
+    """Put turns in the queue from `loop`, and let it go idle. Return what lets them end, and their decisions."""
+    go, seen = threading.Event(), []
+    graph = gated(way, scripted("Norwick"), on_decision=lambda d: go.wait(AGES) and seen.append(d), **options, **BEHIND)
+    loop.run_until_complete(graph.abatch([ASK] * count))
+    return go, seen
+
+
+def decide_one(mode, way, **options):
+    """Run a turn on a thread or another event loop, and return its decisions once the queue has done all it can."""
+    seen = []
+    graph = gated(way, scripted("Norwick"), on_decision=seen.append, **options, **BEHIND)
+
+    async def arun():
+        await graph.ainvoke(ASK)
+        return await shadow_queue.drain()
+
+    emptied = asyncio.run(arun()) if mode == "async" else graph.invoke(ASK) and shadow_queue.wait()
+    assert not emptied
+    return seen
+
+
+@modes
+@pytest.mark.parametrize("way", ["graph", "node", "middleware", "model"])
+def test_turns_on_an_idle_event_loop_hold_no_place_and_go_on_when_it_runs(idle_loop, way, mode):
+    go, left = leave_turns(idle_loop, way, 9)
+    assert (len(decide_one(mode, way)), shadow_queue.pending) == (1, 9)
+    go.set()
+    assert idle_loop.run_until_complete(shadow_queue.drain(AGES))
+    assert len(left) == 9
+
+
+def test_a_full_queue_drops_a_turn_of_an_idle_event_loop_for_a_new_one(idle_loop):
+    dropped, decided = shadow_queue.dropped, shadow_queue.decided
+    go, _ = leave_turns(idle_loop, "middleware", 3, shadow_backlog=3)
+    assert len(decide_one("sync", "middleware", shadow_backlog=3)) == 1
+    go.set()
+    assert idle_loop.run_until_complete(shadow_queue.drain(AGES))
+    assert (shadow_queue.dropped - dropped, shadow_queue.decided - decided) == (1, 3)
+
+
+@modes
+def test_a_turn_that_waits_behind_an_event_loop_starts_once_that_goes_idle(idle_loop, mode):
+    go, _ = leave_turns(idle_loop, "middleware", 8)
+    with ThreadPoolExecutor() as threads:
+
+        async def until_one_waits():
+            waiting = threads.submit(decide_one, mode, "middleware")
+            while shadow_queue.pending < 9 and not waiting.done():
+                await asyncio.sleep(0.01)
+            return waiting
+
+        assert len(idle_loop.run_until_complete(until_one_waits()).result()) == 1
+    go.set()
+
+
 async def test_more_async_turns_than_run_at_once_are_all_decided_and_wait_refuses_to_block_them():
     seen = []
     graph = gated("middleware", scripted("Norwick"), on_decision=seen.append, **BEHIND)
     await graph.abatch([ASK] * 20)
     with pytest.raises(RuntimeError, match="drain"):
         shadow_queue.wait()
-    assert await shadow_queue.drain(20)
+    assert await shadow_queue.drain(AGES)
     assert len(seen) == 20
 
 
@@ -263,7 +328,7 @@ def test_the_rate_gates_a_share_of_turns_with_all_their_steps(rate, least, most)
     agent = create_agent(scripted(*[calls("lookup", line="x"), "Norwick"] * 40), [lookup], middleware=[gate])
     for turn in range(40):
         agent.invoke({"messages": [{"role": "user", "content": f"Where is line {turn} based?", "id": str(turn)}]})
-    assert shadow_queue.wait(20)
+    assert shadow_queue.wait(AGES)
     questions = [decision.question for decision in seen]
     assert least <= len(set(questions)) <= most
     assert len(questions) == 2 * len(set(questions))
