@@ -1,6 +1,5 @@
 """The gate as a chat model, for any chain."""
 
-import json
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterator, Sequence
 from contextlib import aclosing, closing
 from dataclasses import dataclass, field, replace
@@ -10,7 +9,6 @@ from uuid import UUID, uuid4
 from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackManager, CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel, LangSmithParams, LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
-from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.runnables import Runnable, RunnableLambda, ensure_config
 from langchain_core.runnables.config import get_callback_manager_for_config
@@ -28,6 +26,7 @@ from .create import build
 from .host import BOUND, HOST
 from .output_schema import OutputSchema
 from .state import Output
+from .streaming import as_chunk
 from .unstable import current, namespaces, reusing_failed_attempts, streams
 
 _Said = TypeVar("_Said", bound=AIMessage)
@@ -72,16 +71,6 @@ def _uncounted(message: _Said) -> _Said:
     return message.model_copy(update={"usage_metadata": None, "response_metadata": metadata})
 
 
-def _as_chunk(message: AIMessage) -> AIMessageChunk:
-    written = [(call, json.dumps(call["args"], default=str)) for call in message.tool_calls]
-    calls = [
-        tool_call_chunk(name=call["name"], args=arguments, id=call["id"], index=index)
-        for index, (call, arguments) in enumerate([*written, *((c, c["args"]) for c in message.invalid_tool_calls)])
-    ]
-    fields = message.model_dump(include={"content", "id", "name", "additional_kwargs", "response_metadata"})
-    return AIMessageChunk(**fields, tool_call_chunks=calls)
-
-
 class _Relay:
     """Turns the graph's stream into a model's. The last chunk comes once the graph has ended."""
 
@@ -99,7 +88,7 @@ class _Relay:
     def end(self) -> Iterator[ChatGenerationChunk]:
         winner = self.call.winner
         if not self.spoke:
-            yield from self.chunks("messages", [_as_chunk(winner)])
+            yield from self.chunks("messages", [as_chunk(winner)])
         stamp = {key: value for key, value in winner.response_metadata.items() if key == "elgate" and not self.stamped}
         last = AIMessageChunk(content="", id=winner.id, response_metadata=stamp, chunk_position="last")
         yield ChatGenerationChunk(message=last)

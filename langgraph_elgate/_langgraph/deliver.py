@@ -10,8 +10,10 @@ from .._models.calls import Reply, as_reply
 from .._models.types import Config, Json
 from .._pipeline.turn import Turn
 from .content import REASONING_KEYS, opening_text, remainder, rewritten
-from .streaming import is_streamed, replay
+from .events import tell
+from .streaming import as_chunk, is_streamed, replay, without
 from .structured import ResponseForm
+from .unstable import wants_events
 
 
 def _chosen(turn: Turn) -> Reply:
@@ -54,7 +56,10 @@ def deliver(stored: Json, first: BaseMessage, config: Config, released: int = 0)
         first.id = str(uuid4())
     stamp(first, stored)
     if isinstance(first, AIMessage) and is_streamed(config):
-        yield [replay(_unsent(first, released) if released else first, config)]
+        unsent = _unsent(first, released) if released else first
+        tell(config, as_chunk(unsent))
+        if is_streamed(others := without(config, wants_events)):
+            yield [replay(unsent, others)]
 
 
 def _unsent(message: AIMessage, released: int) -> AIMessage:

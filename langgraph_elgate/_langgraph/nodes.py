@@ -23,6 +23,7 @@ from .._pipeline.turn import Turn
 from . import durable
 from .audit import share_redaction, store
 from .deliver import deliver, returned_reply
+from .events import ending_if_stopped
 from .host import BOUND, HOST, Host, turn_of
 from .per_run import begin_record
 from .relay import Relay
@@ -97,7 +98,8 @@ class Node(Runnable[Any, Json]):
                 yield from STAGES[self.stage](turn)
             relayed = {"elgate_relayed": relay.state}
         else:
-            yield from STAGES[self.stage](turn)
+            with ending_if_stopped(audience, state.get("elgate_relayed")):
+                yield from STAGES[self.stage](turn)
             relayed = {"elgate_relayed": None} if self.stage == "retrieve" else {}
         record, took = turn.record, round(time.monotonic() - began, 6)
         record.seconds |= {self.stage: took, "total": round(record.seconds.get("total", 0) + took, 6)}

@@ -16,8 +16,9 @@ from .._models.types import Config, Json, Message
 from .._pipeline.release import asking_for_the_rest, breaks, first_doubt, joined, releasable
 from .._pipeline.turn import Turn
 from .content import REASONING_KEYS, opening_text, piece
+from .events import tell
 from .streaming import handlers, hidden
-from .unstable import TokenTap, streams
+from .unstable import TokenTap, streams, wants_events
 
 _LONG = 2000
 HostDraw = Callable[[Config, list[Message], int], Job]
@@ -124,6 +125,9 @@ class Relay(TokenTap):
         message = AIMessageChunk(content=content, id=self.state["id"], additional_kwargs=reasoning)
         self._turn.released = self.state["text"] = text
         self._run.on_llm_new_token(message.text, chunk=ChatGenerationChunk(message=message))
+        # LangChain reads a message's blocks by its provider, and they must be numbered alike to the end.
+        provider = {key: value for key, value in whole.response_metadata.items() if key == "model_provider"}
+        tell(self._audience, message.model_copy(update={"response_metadata": provider}))
 
     def close(self) -> None:
         with self._lock:
@@ -134,9 +138,9 @@ class Relay(TokenTap):
 
 
 def _listeners(config: Config) -> CallbackManager:
-    """Return a manager that tells the user's streams alone. Tracers have the real call."""
+    """Return a manager that tells only those of the user's streams that take chunks. Tracers have the real call."""
     return CallbackManager(
-        list(filter(streams, handlers(config))),
+        [handler for handler in handlers(config) if streams(handler) and not wants_events(handler)],
         parent_run_id=getattr(config.get("callbacks"), "parent_run_id", None),
         tags=list(config.get("tags", ())),
         metadata=dict(config.get("metadata", {})),

@@ -1,7 +1,7 @@
 """What the user's stream sees: progress, and the winner once."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.language_models import BaseChatModel
@@ -23,18 +23,34 @@ def is_streamed(config: Config) -> bool:
     return any(map(streams, handlers(config)))
 
 
+def without(config: Config, is_unwanted: Callable[[object], bool]) -> Config:
+    """Return the config with some of its callback handlers left out."""
+    callbacks = config.get("callbacks")
+    if isinstance(callbacks, BaseCallbackManager) and any(map(is_unwanted, callbacks.handlers)):
+        callbacks = callbacks.copy()
+        callbacks.handlers = [h for h in callbacks.handlers if not is_unwanted(h)]
+        callbacks.inheritable_handlers = [h for h in callbacks.inheritable_handlers if not is_unwanted(h)]
+    return {**config, "callbacks": callbacks}
+
+
 def hidden(config: Config) -> Config:
     """Return the config for inner calls. Tracers and usage callbacks see them, and no stream does.
 
     The `nostream` tag alone is not enough, since `astream_events` ignores it. With no streaming
     handler a model also makes a plain call, and so keeps its token usage.
     """
-    callbacks = config.get("callbacks")
-    if isinstance(callbacks, BaseCallbackManager) and is_streamed(config):
-        callbacks = callbacks.copy()
-        callbacks.handlers = [h for h in callbacks.handlers if not streams(h)]
-        callbacks.inheritable_handlers = [h for h in callbacks.inheritable_handlers if not streams(h)]
-    return {**config, "callbacks": callbacks, "tags": [*config.get("tags", ()), TAG_NOSTREAM]}
+    return {**without(config, streams), "tags": [*config.get("tags", ()), TAG_NOSTREAM]}
+
+
+def as_chunk(message: AIMessage) -> AIMessageChunk:
+    """Write a message as the last chunk of a stream, without its usage."""
+    written = [(call, json.dumps(call["args"], default=str)) for call in message.tool_calls]
+    calls = [
+        tool_call_chunk(name=call["name"], args=arguments, id=call["id"], index=index)
+        for index, (call, arguments) in enumerate([*written, *((c, c["args"]) for c in message.invalid_tool_calls)])
+    ]
+    fields = message.model_dump(include={"content", "id", "name", "additional_kwargs", "response_metadata"})
+    return AIMessageChunk(**fields, tool_call_chunks=calls, chunk_position="last")
 
 
 class _Echo(BaseChatModel):
@@ -52,16 +68,7 @@ class _Echo(BaseChatModel):
         )
 
     def _stream(self, *args: object, **kwargs: object) -> Iterator[ChatGenerationChunk]:
-        calls = [
-            tool_call_chunk(name=call["name"], args=json.dumps(call["args"], default=str), id=call["id"], index=index)
-            for index, call in enumerate(self.message.tool_calls)
-        ]
-        calls += [
-            tool_call_chunk(name=call["name"], args=call["args"], id=call["id"], index=index)
-            for index, call in enumerate(self.message.invalid_tool_calls, len(calls))
-        ]
-        fields = self.message.model_dump(include={"content", "id", "name", "additional_kwargs", "response_metadata"})
-        yield ChatGenerationChunk(message=AIMessageChunk(**fields, tool_call_chunks=calls, chunk_position="last"))
+        yield ChatGenerationChunk(message=as_chunk(self.message))
 
 
 def replay(message: AIMessage, config: Config) -> Job:

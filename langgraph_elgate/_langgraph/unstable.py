@@ -8,9 +8,11 @@ from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.exceptions import TracerException
-from langchain_core.messages import AIMessage
+from langchain_core.language_models._compat_bridge import message_to_events
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers import BaseTracer, Run
+from langchain_core.tracers._streaming import _V2StreamingCallbackHandler
 from langgraph.errors import GraphBubbleUp
 from langgraph.graph.state import CompiledStateGraph
 
@@ -23,6 +25,16 @@ RETRIES_SPENT = "Model call failed after "
 def streams(handler: object) -> bool:
     """Whether a callback handler feeds `stream_mode="messages"` or `astream_events`. Both tap a run's output."""
     return hasattr(handler, "tap_output_aiter")
+
+
+def wants_events(handler: object) -> bool:
+    """Whether a callback handler feeds the third version of `stream_events`."""
+    return isinstance(handler, _V2StreamingCallbackHandler)
+
+
+def events_of(message: BaseMessage) -> list[Any]:
+    """Return the events by which the third version of `stream_events` gives a whole message."""
+    return list(message_to_events(message))
 
 
 class TokenTap(BaseCallbackHandler):

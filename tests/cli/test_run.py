@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from langgraph_elgate._cli import app
 from langgraph_elgate._evaluation.pool import read_pool
 from langgraph_elgate._evaluation.questions import read_questions
-from tests.helpers import DATA, HARBOR, JARS, QUESTION, elgate, read_lines, write_lines
+from tests.helpers import AGES, DATA, HARBOR, JARS, QUESTION, elgate, read_lines, write_lines
 from tests.provider import STALL, pointed_at, provider, wait_for
 
 
@@ -95,7 +95,7 @@ def test_ctrl_c_stops_a_command_while_a_call_hangs(command, name):
         try:
             wait_for(lambda: requests)
             process.send_signal(signal.SIGINT)
-            assert process.wait(20) == 130
+            assert process.wait(AGES) == 130
         finally:
             process.kill()
 

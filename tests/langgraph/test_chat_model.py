@@ -20,7 +20,7 @@ from langgraph.types import Command
 from pydantic import BaseModel
 
 from langgraph_elgate import GatedChatModel, JsonlTracer, create_elgate, get_decision, shadow_queue
-from tests.helpers import ASK, HARBOR, QUESTION, USAGE, Slow, calls, read_lines, scripted
+from tests.helpers import AGES, ASK, HARBOR, QUESTION, USAGE, Slow, calls, read_lines, scripted
 from tests.langgraph import test_sentences as order
 from tests.langgraph.test_tracer import check_tree
 from tests.provider import CALL, provider
@@ -275,7 +275,7 @@ def test_a_background_shadow_streams_the_models_own_words_and_decides_later():
     decisions = []
     model = contested(shadow="background", on_decision=decisions.append)
     assert [chunk.text for chunk in model.stream(QUESTION) if chunk.text] == list("Lyle")
-    assert shadow_queue.wait(20)
+    assert shadow_queue.wait(AGES)
     assert [(decision.outcome, decision.answer) for decision in decisions] == [("override", "Norwick")]
 
 
@@ -286,9 +286,9 @@ def test_a_background_shadow_keeps_the_calls_tools_and_schema():
     ) as (url, requests):
         model = GatedChatModel(openai(url), n=3, evidence=[BILL], shadow="background", on_decision=decisions.append)
         assert model.bind_tools([lookup]).invoke(QUESTION, stop=["."]).tool_calls
-        assert shadow_queue.wait(20)
+        assert shadow_queue.wait(AGES)
         assert model.with_structured_output(Invoice, method="function_calling").invoke(INVOICE).total == 830
-        assert shadow_queue.wait(20)
+        assert shadow_queue.wait(AGES)
     assert (requests[0]["stop"], requests[0]["tools"][0]["function"]["name"]) == (["."], "lookup")
     assert (decisions[1].kind, json.loads(decisions[1].text)["total"]) == ("record", 380)
 

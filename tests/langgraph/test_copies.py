@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
 from langgraph_elgate import ELGateMiddleware, GatedChatModel, get_decision, shadow_queue
-from tests.helpers import ASK, HARBOR, QUESTION, calls, gated, scripted
+from tests.helpers import AGES, ASK, HARBOR, QUESTION, calls, gated, scripted
 
 ways = pytest.mark.parametrize("way", ["graph", "node", "middleware", "model"])
 
@@ -40,7 +40,7 @@ def test_a_cached_reply_with_no_usage_goes_out_ahead_of_a_background_shadow(way)
     model, seen = FakeListChatModel(responses=["Norwick"], cache=InMemoryCache()), []
     graph = gated(way, model, shadow="background", evidence=[HARBOR], on_decision=seen.append)
     assert [graph.invoke(ASK)["messages"][-1].text for _ in range(2)] == ["Norwick"] * 2
-    assert shadow_queue.wait(120)
+    assert shadow_queue.wait(AGES)
     assert [decision.certified for decision in seen] == [True, True]
 
 

@@ -69,6 +69,19 @@ async def test_only_the_handlers_of_streams_tap_output():
     assert seen == [False, True, True], "tap_output_aiter no longer marks the handlers that stream"
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_only_the_third_version_of_streams_wants_events():
+    graph, seen = watching(lambda config: any(map(unstable.wants_events, config["callbacks"].handlers)))
+    list(graph.stream(ASK, stream_mode="messages", version="v2"))
+    list(graph.stream_events(ASK, version="v3"))
+    assert seen == [False, True], "_V2StreamingCallbackHandler no longer marks the handler of the third version"
+
+
+def test_a_messages_text_is_one_event_between_those_that_open_and_close_it():
+    deltas = [event.get("delta", {}).get("text") for event in unstable.events_of(AIMessage("Norwick"))]
+    assert deltas == [None, None, "Norwick", None, None], "message_to_events gives other events"
+
+
 def test_the_namespace_names_each_enclosing_graph():
     graph, seen = watching(lambda config: len(unstable.namespaces(config)))
     graph.invoke(ASK)
