@@ -2,9 +2,18 @@ import asyncio
 import sys
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+from tests.clock import idle_clock
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=150,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 
@@ -19,6 +28,13 @@ def run(request):
 @pytest.fixture(params=["graph", "node", "middleware"])
 def way(request):
     return request.param
+
+
+@pytest.fixture
+def clock():
+    """For a test in which something quick must beat a deadline or a `Slow` reply, however busy the machine is."""
+    with idle_clock():
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

@@ -30,8 +30,30 @@ AGES = 600
 
 
 class Slow:
-    def __init__(self, reply, seconds=30):
+    """A reply that takes `seconds`, or by default never comes. Give a test that counts on the seconds the `clock`."""
+
+    def __init__(self, reply, seconds=None):
         self.reply, self.seconds = reply, seconds
+
+
+def hang(*arguments):
+    threading.Event().wait()
+
+
+def sleep(seconds):
+    """Sleep by `time.monotonic`, which the `clock` fixture holds back. `None` is for ever."""
+    if seconds is None:
+        hang()
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        time.sleep(left)
+
+
+async def until(condition):
+    end = time.monotonic() + AGES
+    while not condition():
+        assert time.monotonic() < end, "the condition never held"
+        await asyncio.sleep(0.01)
 
 
 class Scripted(BaseChatModel):
@@ -66,13 +88,13 @@ class Scripted(BaseChatModel):
 
     def _generate(self, messages, stop=None, run_manager=None, **kwargs):
         step = self._take(messages)
-        time.sleep(step.seconds)
+        sleep(step.seconds)
         return self._result(step.reply)
 
     async def _agenerate(self, messages, stop=None, run_manager=None, **kwargs):
         step = self._take(messages)
         try:
-            await asyncio.sleep(step.seconds)
+            await (asyncio.Event().wait() if step.seconds is None else asyncio.sleep(step.seconds))
         except asyncio.CancelledError:
             self.cancelled.append(step.reply)
             raise

@@ -98,7 +98,7 @@ def provider(script):
                 requests.append(request)
                 step = script(request) if callable(script) else script[min(len(requests), len(script)) - 1]
             if step == STALL:
-                closing.wait(60)
+                closing.wait()
                 return
             if isinstance(step, int):
                 key = self.headers.get("x-api-key") or self.headers.get("Authorization").split()[-1]
@@ -122,9 +122,14 @@ def provider(script):
             closing.set()
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 1024
+    """With the default of 5, the kernel drops connections that a busy machine is slow to accept."""
+
+
 @contextmanager
 def serve(handler):
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+    with Server(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
@@ -132,7 +137,7 @@ def serve(handler):
             server.shutdown()
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=600):
     end = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < end, "the condition never held"

@@ -151,7 +151,7 @@ def test_the_manuals_exporter_reaches_a_collector(exporter):
     with serve(Collector) as url:
         script = before + re.sub(r"https?://[\w.:-]+", url, code) + "gate.invoke(inputs)"
         keys = {"LANGFUSE_PUBLIC_KEY": "test", "LANGFUSE_SECRET_KEY": "test", "LANGFUSE_BASE_URL": url}
-        subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=os.environ | keys, check=True, timeout=120)
+        subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=os.environ | keys, check=True, timeout=600)
     assert any(path.endswith("/v1/traces") for path in paths)
 
 

@@ -90,7 +90,7 @@ def test_a_group_split_across_devices_is_ranked_whole(tmp_path):
         )
         for rank in range(2)
     ]
-    found = [json.loads(device.communicate(timeout=180)[0].splitlines()[-1]) for device in devices]
+    found = [json.loads(device.communicate(timeout=600)[0].splitlines()[-1]) for device in devices]
     assert found[0] + found[1] == rewards(REPLIES) != rewards(REPLIES[:2]) + rewards(REPLIES[2:])
 
 

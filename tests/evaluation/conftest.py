@@ -21,7 +21,7 @@ def page(browser):
     """A fresh tab with empty storage. A script error, a dialog or a failed request fails the test."""
     context = browser.new_context()
     tab, faults = context.new_page(), []
-    tab.set_default_timeout(10_000)
+    tab.set_default_timeout(300_000)
     for event in ("pageerror", "dialog", "requestfailed"):
         tab.on(event, lambda fault: faults.append(fault))
     yield tab

@@ -20,7 +20,7 @@ from langgraph.types import Command
 from pydantic import BaseModel
 
 from langgraph_elgate import GatedChatModel, JsonlTracer, create_elgate, get_decision, shadow_queue
-from tests.helpers import AGES, ASK, HARBOR, QUESTION, USAGE, Slow, calls, read_lines, scripted
+from tests.helpers import AGES, ASK, HARBOR, QUESTION, USAGE, Slow, calls, read_lines, scripted, until
 from tests.langgraph import test_sentences as order
 from tests.langgraph.test_tracer import check_tree
 from tests.provider import CALL, provider
@@ -246,10 +246,10 @@ def test_the_models_own_error_reaches_a_fallback(run):
 async def test_cancelling_a_stream_stops_the_samples():
     samples = scripted(Slow("Lyle"))
     waiting = asyncio.ensure_future(anext(GatedChatModel(samples, n=1).astream(QUESTION)))
-    while not samples.prompts:
-        await asyncio.sleep(0.01)
+    await until(lambda: samples.prompts)
     waiting.cancel()
     await asyncio.wait([waiting])
+    await until(lambda: samples.cancelled)
     assert samples.cancelled == ["Lyle"]
 
 

@@ -17,10 +17,10 @@ def client(request):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("way", ["graph", "middleware"])
-def test_a_turn_survives_every_fault_and_stores_no_key(way, run, client):
+def test_a_turn_survives_every_fault_and_stores_no_key(way, run, client, clock):
     saver = InMemorySaver()
     with provider(["Lyle", 429, 500, STALL, "Lyle" + CUT, "Lyle", "Norwick"]) as (url, requests):
-        graph = gated(way, client(url), saver, n=7, early_stop=False, evidence=[HARBOR], timeout=2.5)
+        graph = gated(way, client(url), saver, n=7, early_stop=False, evidence=[HARBOR], timeout=0.6)
         state = run(graph, ASK, {"configurable": {"thread_id": "1"}})
     decision = get_decision(state)
     assert (state["messages"][-1].text, decision.outcome) == ("Norwick", "override")

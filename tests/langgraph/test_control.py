@@ -1,18 +1,12 @@
-import threading
-
 import pytest
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
 from langgraph_elgate import create_elgate, get_decision
-from tests.helpers import ASK, HARBOR, Slow, gated, scripted
+from tests.helpers import ASK, HARBOR, Slow, gated, hang, scripted
 
 THREAD = {"configurable": {"thread_id": "1"}}
-
-
-def hang(*arguments):
-    threading.Event().wait(3)
 
 
 def test_an_unsupported_answer_is_withheld(way, run):
@@ -29,8 +23,8 @@ def test_a_failed_retriever_leaves_the_consensus_unchecked(way, run, retriever):
     assert (decision.text, decision.support, decision.errors[0].stage) == ("Lyle", "unchecked", "retrieve")
 
 
-def test_a_hung_retriever_leaves_time_for_the_samples(run):
-    assert get_decision(run(create_elgate(scripted("Lyle"), evidence=hang, timeout=1), ASK)).answer == "Lyle"
+def test_a_hung_retriever_leaves_time_for_the_samples(run, clock):
+    assert get_decision(run(create_elgate(scripted("Lyle"), evidence=hang, timeout=0.6), ASK)).answer == "Lyle"
 
 
 @pytest.mark.parametrize(
@@ -66,21 +60,21 @@ def test_shadow_returns_the_first_reply_and_records_the_rest(way, run):
     )
 
 
-def test_at_the_deadline_the_gate_decides_from_what_it_has(way, run):
-    decision = get_decision(run(gated(way, scripted("Lyle", Slow("Marden", 3)), timeout=0.5), ASK))
+def test_at_the_deadline_the_gate_decides_from_what_it_has(way, run, clock):
+    decision = get_decision(run(gated(way, scripted("Lyle", Slow("Marden")), timeout=0.3), ASK))
     assert (decision.answer, decision.limit) == ("Lyle", "deadline")
     assert "deadline" in decision.reason
 
 
 def test_no_reply_by_the_deadline_is_a_clear_error(way, run):
     with pytest.raises(TimeoutError, match=r"timeout=0\.1"):
-        run(gated(way, scripted(Slow("Lyle", 3)), timeout=0.1), ASK)
+        run(gated(way, scripted(Slow("Lyle")), timeout=0.1), ASK)
 
 
 @pytest.mark.parametrize(("role", "third", "answer"), [("judge", "Norwick", "Norwick"), ("repair", "Marden", "Lyle")])
 def test_a_hung_judge_or_repair_never_costs_the_answer(run, role, third, answer):
     graph = create_elgate(
-        scripted("Lyle", "Lyle", third), n=3, evidence=[HARBOR], step_timeout=0.1, **{role: scripted(Slow("", 3))}
+        scripted("Lyle", "Lyle", third), n=3, evidence=[HARBOR], step_timeout=0.1, **{role: scripted(Slow(""))}
     )
     decision = get_decision(run(graph, ASK))
     assert (decision.answer, decision.errors[0].stage) == (answer, role)

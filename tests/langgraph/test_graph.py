@@ -8,7 +8,7 @@ from langchain_core.runnables import RunnableLambda
 from langgraph.graph import START, MessagesState, StateGraph
 
 from langgraph_elgate import create_elgate, get_decision
-from tests.helpers import ASK, HARBOR, JARS, TINY, scripted
+from tests.helpers import AGES, ASK, HARBOR, JARS, TINY, scripted
 
 
 def test_the_graph_has_the_six_nodes():
@@ -37,7 +37,7 @@ def test_it_works_as_a_node_and_the_message_hides_the_losers(run):
 
 
 def test_samples_are_drawn_concurrently(run):
-    together = threading.Barrier(4, timeout=20)
+    together = threading.Barrier(4, timeout=AGES)
     model = RunnableLambda(lambda messages: AIMessage(str(together.wait() * 0)))
     decision = get_decision(run(create_elgate(model, n=4, early_stop=False), ASK))
     assert (decision.candidates[0].votes, decision.errors) == (4, [])

@@ -3,7 +3,6 @@
 import datetime
 import math
 import sys
-import time
 from dataclasses import dataclass
 from typing import Union
 
@@ -29,7 +28,7 @@ from langgraph.types import Command
 from pydantic import BaseModel, Field, SecretStr, computed_field, create_model, field_validator
 
 from langgraph_elgate import ELGateMiddleware, get_decision, select
-from tests.helpers import ASK, HARBOR, QUESTION, Slow, calls, gated, scripted
+from tests.helpers import ASK, HARBOR, QUESTION, Slow, calls, gated, hang, scripted
 
 THREAD = {"configurable": {"thread_id": "1"}}
 
@@ -215,11 +214,11 @@ def test_an_artifact_with_odd_keys_still_certifies(way):
 @pytest.mark.parametrize(("text", "skip"), [("Hi there", None), (QUESTION, lambda case: True)])
 def test_a_turn_that_passes_through_keeps_the_timeout(run, text, skip):
     with pytest.raises(TimeoutError, match=r"timeout=0\.1"):
-        run(gated("middleware", scripted(Slow("Hello", 3)), timeout=0.1, skip=skip), {"messages": [("user", text)]})
+        run(gated("middleware", scripted(Slow("Hello")), timeout=0.1, skip=skip), {"messages": [("user", text)]})
 
 
 def test_a_step_timeout_is_not_the_deadline(run):
-    graph = gated("graph", scripted("Lyle"), evidence=lambda case: time.sleep(2), timeout=60, step_timeout=0.05)
+    graph = gated("graph", scripted("Lyle"), evidence=hang, timeout=3600, step_timeout=0.05)
     decision = get_decision(run(graph, ASK))
     assert (decision.limit, decision.errors[0].stage) == (None, "retrieve")
 

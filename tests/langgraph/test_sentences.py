@@ -207,7 +207,7 @@ def test_a_stream_that_breaks_is_continued(way):
 
 
 @ways
-def test_cancelling_stops_the_models_stream(way):
+def test_cancelling_stops_the_models_stream(way, clock):
     model = speaking(" ".join([RIGHT] * 20), pause=0.01)
 
     async def listen():

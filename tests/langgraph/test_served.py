@@ -50,7 +50,7 @@ def client(tmp_path_factory):
                 return knock.connect_ex(("127.0.0.1", port)) == 0 and len(client.assistants.search()) == 4
 
         try:
-            wait_for(ready, 120)
+            wait_for(ready)
             yield client
         finally:
             server.terminate()

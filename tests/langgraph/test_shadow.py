@@ -14,7 +14,7 @@ from langgraph.types import interrupt
 from pydantic import BaseModel
 
 from langgraph_elgate import ELGateMiddleware, JsonlTracer, get_decision, shadow_queue
-from tests.helpers import AGES, ASK, HARBOR, ROOT, Slow, calls, gated, read_lines, scripted
+from tests.helpers import AGES, ASK, HARBOR, ROOT, Slow, calls, gated, read_lines, scripted, until
 
 ways = pytest.mark.parametrize("way", ["graph", "node", "middleware"])
 modes = pytest.mark.parametrize("mode", ["sync", "async"])
@@ -182,9 +182,9 @@ async def _raises_later(decision):
 
 @modes
 @pytest.mark.parametrize("way", ["graph", "middleware"])
-@pytest.mark.parametrize("hook", [_raises, _raises_later, interrupt, lambda decision: asyncio.sleep(5)])
+@pytest.mark.parametrize("hook", [_raises, _raises_later, interrupt, lambda decision: asyncio.Event().wait()])
 def test_a_failing_on_decision_is_logged_and_never_reaches_the_turn(way, mode, hook, caplog):
-    options = {"on_decision": hook, "step_timeout": 0.2, "redact": lambda text: text.replace("Calder", "X")}
+    options = {"on_decision": hook, "step_timeout": 0.1, "redact": lambda text: text.replace("Calder", "X")}
     state = run(mode, gated(way, scripted("Norwick"), evidence=[HARBOR], **options))
     assert state["messages"][-1].text == "Norwick"
     assert get_decision(state).samples
@@ -229,13 +229,13 @@ def test_a_full_queue_drops_turns_and_counts_them(way):
 def test_a_drop_and_an_exit_with_turns_left_are_reported_and_the_process_ends():
     script = (
         "from tests.helpers import *\n"
-        "graph = gated('graph', scripted('Lyle', Slow('Lyle', 600)), shadow='background', shadow_backlog=1,"
-        " evidence=lambda case: time.sleep(600), show_evidence=False)\n"
+        "graph = gated('graph', scripted('Lyle', Slow('Lyle')), shadow='background', shadow_backlog=1,"
+        " step_timeout=None, evidence=hang, show_evidence=False)\n"
         "graph.invoke(ASK)\n"
         "gated('graph', scripted('Lyle'), shadow='background', shadow_backlog=1).invoke(ASK)"
     )
     done = subprocess.run(
-        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True, timeout=90
+        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True, timeout=AGES
     )
     assert "the queue is full" in done.stderr
     assert "undecided at exit: 1" in done.stderr
@@ -303,8 +303,7 @@ def test_a_turn_that_waits_behind_an_event_loop_starts_once_that_goes_idle(idle_
 
         async def until_one_waits():
             waiting = threads.submit(decide_one, mode, "middleware")
-            while shadow_queue.pending < 9 and not waiting.done():
-                await asyncio.sleep(0.01)
+            await until(lambda: shadow_queue.pending == 9 or waiting.done())
             return waiting
 
         assert len(idle_loop.run_until_complete(until_one_waits()).result()) == 1
@@ -312,11 +311,12 @@ def test_a_turn_that_waits_behind_an_event_loop_starts_once_that_goes_idle(idle_
 
 
 async def test_more_async_turns_than_run_at_once_are_all_decided_and_wait_refuses_to_block_them():
-    seen = []
-    graph = gated("middleware", scripted("Norwick"), on_decision=seen.append, **BEHIND)
+    go, seen = threading.Event(), []
+    graph = gated("middleware", scripted("Norwick"), on_decision=lambda d: go.wait(AGES) and seen.append(d), **BEHIND)
     await graph.abatch([ASK] * 20)
     with pytest.raises(RuntimeError, match="drain"):
         shadow_queue.wait()
+    go.set()
     assert await shadow_queue.drain(AGES)
     assert len(seen) == 20
 
@@ -383,7 +383,7 @@ def test_a_structured_response_goes_out_as_the_agent_made_it():
 @pytest.mark.parametrize(("shadow", "text"), [(False, "Norwick"), (True, "Lyle")])
 def test_a_run_can_choose_another_mode_unless_it_is_locked(way, shadow, text):
     config = {"configurable": {"elgate_shadow": shadow}}
-    model = scripted("Lyle", Slow("Norwick", 0.01))
+    model = scripted("Lyle", "Norwick")
     state = gated(way, model, max_tokens=10_000, **BEHIND).invoke(ASK, config)
     assert (state["messages"][-1].text, get_decision(state).shadow, shadow_queue.pending) == (text, shadow, 0)
     with pytest.raises(ValueError, match="lock_shadow"):

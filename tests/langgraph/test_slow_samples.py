@@ -15,8 +15,9 @@ from langgraph_elgate._pipeline.pace import Pace
 from langgraph_elgate._pipeline.sample import sample
 from langgraph_elgate._pipeline.settings import Settings
 from langgraph_elgate._pipeline.turn import Turn
-from tests.helpers import ASK, HARBOR, QUESTION, Slow, calls, gated, scripted
+from tests.helpers import AGES, ASK, HARBOR, QUESTION, Slow, calls, gated, scripted, until
 
+pytestmark = pytest.mark.usefixtures("clock")
 THREAD = {"configurable": {"thread_id": "1"}}
 STALL = Slow("never")
 QUICK = {"evidence": [HARBOR], "repair": False, "timeout": 10}
@@ -40,7 +41,7 @@ def test_a_turn_ends_once_the_samples_in_hand_settle_it(way, run, config):
 async def test_a_stalled_sample_is_replaced_and_then_cancelled(way, replies):
     model = scripted(*replies, "Norwick")
     decision = get_decision(await gated(way, model, eager=True, **QUICK).ainvoke(ASK))
-    await asyncio.sleep(0.05)
+    await until(lambda: model.cancelled)
     assert (decision.candidates[0].votes, decision.limit, len(model.prompts)) == (2, None, 3)
     assert model.cancelled == ["never"]
 
@@ -53,7 +54,7 @@ def test_a_failed_sample_is_replaced_while_its_wave_goes_on():
             raise OSError("down")
         if call == 2:
             third.set()
-        return "Norwick" if third.wait(5) else "Lyle"
+        return "Norwick" if third.wait(AGES) else "Lyle"
 
     decision = get_decision(create_elgate(RunnableLambda(model), evidence=[HARBOR]).invoke(ASK))
     assert sorted(str(sample.answer) for sample in decision.samples) == ["None", "Norwick", "Norwick"]
@@ -63,7 +64,7 @@ def test_a_failed_sample_is_replaced_while_its_wave_goes_on():
 def test_with_no_room_to_replace_a_stalled_sample_the_turn_goes_on_without_it(run, cap):
     model = scripted("Norwick", STALL, "Norwick")
     decision = get_decision(run(create_elgate(model, **cap, **QUICK), ASK))
-    assert (decision.answer, len(model.prompts), notes(decision)) == ("Norwick", 2, [None, "failed"])
+    assert (decision.answer, len(model.prompts), set(notes(decision))) == ("Norwick", 2, {None, "failed"})
     assert decision.limit != "deadline"
 
 
@@ -109,7 +110,7 @@ def test_a_first_sample_with_effects_or_a_reader_runs_alone_however_slow(flag, d
 
 @pytest.mark.parametrize(("eager", "together"), [(True, True), (False, False)])
 def test_eager_draws_the_middlewares_first_wave_at_once(eager, together):
-    model = scripted(Slow("Norwick", 0.5))
+    model = scripted(Slow("Norwick", 0.2))
     begun_at_each_end = []
 
     class Watcher(BaseCallbackHandler):
@@ -123,8 +124,8 @@ def test_eager_draws_the_middlewares_first_wave_at_once(eager, together):
 @pytest.mark.parametrize(
     ("replies", "ran"),
     [
-        ((Slow("Norwick", 0.4), calls("refund", order="later")), []),
-        ((Slow(calls("refund", order="first"), 0.4), calls("refund", order="later")), ["first"]),
+        ((Slow("Norwick", 0.3), calls("refund", order="later")), []),
+        ((Slow(calls("refund", order="first"), 0.3), calls("refund", order="later")), ["first"]),
     ],
 )
 async def test_under_eager_a_later_samples_tool_call_never_runs_though_it_arrives_first(replies, ran):

@@ -36,7 +36,7 @@ def test_the_parents_documents_are_read_and_its_state_is_left_alone(run, reducer
 
 
 def test_a_second_turn_starts_clean(way, run):
-    graph = gated(way, scripted("Lyle", "Lyle", "Marden"), InMemorySaver(), n=2, timeout=30)
+    graph = gated(way, scripted("Lyle", "Lyle", "Marden"), InMemorySaver(), n=2, timeout=3600)
     run(graph, ASK, THREAD)
     state = run(graph, ASK, THREAD)
     assert [message.text for message in state["messages"]] == [QUESTION, "Lyle", QUESTION, "Marden"]
@@ -71,7 +71,7 @@ def saver_at(address):
 def doomed_run(way, address, thread):
     """Two samples finish and two hang, until the test kills this process."""
     with saver_at(address) as saver:
-        graph = gated(way, scripted("Lyle", "Lyle", Slow("never", 90)), saver, n=4, early_stop=False)
+        graph = gated(way, scripted("Lyle", "Lyle", Slow("never")), saver, n=4, early_stop=False)
         graph.invoke(ASK, {"configurable": {"thread_id": thread}})
 
 

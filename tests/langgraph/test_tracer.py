@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from email import message_from_bytes
 from functools import partial
@@ -18,7 +17,7 @@ from langsmith import Client
 from langgraph_elgate import JsonlTracer, create_elgate, get_decision
 from langgraph_elgate._evaluation.pool import read_pool
 from tests.helpers import ASK, DATA, HARBOR, ROOT, Slow, elgate, gated, read_lines, scripted
-from tests.provider import serve
+from tests.provider import serve, wait_for
 
 NODES = ["retrieve", "sample", "certify", "judge", "derive_repair", "gate"]
 
@@ -131,10 +130,10 @@ def test_a_hook_that_fails_withholds_the_text(tmp_path):
     assert "Norwick" not in tracer.path.read_text()
 
 
-def test_failed_and_abandoned_calls_are_traced_without_keys(run, tmp_path):
+def test_failed_and_abandoned_calls_are_traced_without_keys(run, tmp_path, clock):
     tracer = JsonlTracer(tmp_path / "runs.jsonl")
-    model = scripted("Lyle", OSError("bad key sk-abcdef123456"), Slow("Lyle", 3))
-    run(create_elgate(model, n=3, early_stop=False, timeout=0.5), ASK, {"callbacks": [tracer]})
+    model = scripted("Lyle", OSError("bad key sk-abcdef123456"), Slow("Lyle"))
+    run(create_elgate(model, n=3, early_stop=False, timeout=0.3), ASK, {"callbacks": [tracer]})
     text = tracer.path.read_text()
     assert sum(bool(run["error"]) for run in read_lines(text) if run["run_type"] == "llm") == 2
     assert "abcdef123456" not in text
@@ -145,11 +144,11 @@ def test_a_format_1_trace_opens_whole():
     assert (row.logged.answer, len(row.replies), row.documents[0].text) == ("Norwick", 3, HARBOR)
 
 
-def test_a_call_that_ends_after_its_turn_is_traced_once_and_quietly(tmp_path, caplog):
-    path = tmp_path / "runs.jsonl"
-    gate = create_elgate(scripted("Norwick", Slow("Lyle", 1.5)), n=2, timeout=1)
+def test_a_call_that_ends_after_its_turn_is_traced_once_and_quietly(tmp_path, caplog, clock):
+    path, before = tmp_path / "runs.jsonl", set(threading.enumerate())
+    gate = create_elgate(scripted("Norwick", Slow("Lyle", 0.8)), n=2, timeout=0.3)
     gate.invoke(ASK, {"callbacks": [JsonlTracer(path)]})
-    time.sleep(1.5)
+    wait_for(lambda: set(threading.enumerate()) <= before)
     errors = [run["error"] for run in read_lines(path.read_text()) if run["run_type"] == "llm"]
     assert errors == [None, "given up on"]
     assert "JsonlTracer" not in caplog.text
