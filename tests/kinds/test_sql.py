@@ -360,7 +360,7 @@ def queries_run(run, url, *queries, **options):
 
     model = scripted(*(calls("run_query", query=query) for query in queries), "31")
     gate = ELGateMiddleware(actions={"run_query": Sql(url)}, n=len(queries), early_stop=False, **options)
-    run(create_agent(model, [run_query], middleware=[gate]), {"messages": [("user", QUESTION)]})
+    run(create_agent(model, [run_query], middleware=[gate]), {"messages": [("user", QUESTION)]}, {"max_concurrency": 1})
     return ran
 
 

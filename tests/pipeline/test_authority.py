@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import threading
 from collections import Counter
 
 import pytest
@@ -14,7 +13,7 @@ from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 
 from langgraph_elgate import ELGateMiddleware, all_of, create_elgate, get_decision, select
-from tests.helpers import calls, scripted
+from tests.helpers import calls, hang, scripted
 
 THREAD = {"configurable": {"thread_id": "1"}}
 TENT = "The tent in order T-310 came torn. Refund its $129, less nothing. My cap was $10."
@@ -163,7 +162,7 @@ def broken(*given):
     [
         {"actions": {"refund": broken}},
         {"certifier": all_of("default", broken)},
-        {"actions": {"refund": lambda *given: threading.Event().wait(5)}, "step_timeout": 0.01},
+        {"actions": {"refund": hang}, "step_timeout": 0.01},
         {"evidence": broken},
     ],
 )
