@@ -25,10 +25,24 @@ def report(name, decisions):
         )
 
 
+def decide(row, reply, **options):
+    said = {"text": reply["text"], "tool_calls": reply.get("tool_calls")}
+    asked = row.get("messages") or row["question"]
+    return select(asked, [said], tools=tools_of(row, reply), evidence=row.get("documents"), **options)
+
+
+def recorded(reply):
+    """A prover that gives a reply's recorded proof."""
+    return lambda case, candidate: reply["proof"]
+
+
 if __name__ == "__main__":
     for name in sys.argv[2:] or POOLS:
-        decisions = defaultdict(list)
+        alone, proved = defaultdict(list), defaultdict(list)
         for row in rows(name):
             for reply in row["candidates"]:
-                decisions[reply["correct"]].append(select(row["messages"], [reply], tools=tools_of(row, reply)))
-        report(name, decisions)
+                alone[reply["correct"]].append(decide(row, reply))
+                if "proof" in reply:
+                    proved[reply["correct"]].append(decide(row, reply, prover=recorded(reply), prove="all"))
+        report(f"{name}, no model", alone)
+        report(f"{name}, recorded proofs", proved)

@@ -25,7 +25,7 @@ class Default(Certifier):
     """Stands for the certifier that the kind of reply and the policy choose."""
 
     cost = 0
-    includes_default = True
+    includes_default = uses_default = True
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
         return turn.default_certifier.certify(turn, candidates)
@@ -37,6 +37,7 @@ class Combined(Certifier):
     def __init__(self, rule: Literal["all", "any"], parts: Iterable[Certifier]) -> None:
         self.rule, self.parts = rule, sorted(parts, key=lambda part: part.cost)
         self.cost, self.ranks = self.parts[-1].cost, any(part.ranks for part in self.parts)
+        self.uses_default = any(part.uses_default for part in self.parts)
         self.includes_default = (any if rule == "all" else all)(part.includes_default for part in self.parts)
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate]]:

@@ -11,14 +11,9 @@ from .._language.cues import IMPLIED_NUMBERS
 from .._language.figures import Figure, figures, plain
 from .._language.question import Question
 from .._solver import Refused, Solution, solve
+from .._verifier import CONSTANTS
 from .operands import best_fit
 
-CONSTANTS = frozenset(
-    Fraction(text)
-    for text in """0 1 2 3 4 5 6 7 8 9 10 11 12 14 16 24 25 28 30 31 36 52 60 100 180 360 365 1000 1024 3600
-    5280 1e6 1e9 0.01 0.05 0.1 0.25 0.5 0.75 1.5 3.14""".split()
-)
-"""Numbers that need no source: small counts, and the ones in calendars, coins and units."""
 _MOST_PLACES = 50
 
 

@@ -18,9 +18,10 @@ from .._language.text import stem, terms
 from .._models.encoders import ENTAILMENT, MULTILINGUAL_ENTAILMENT, Entails, Verdict, entails
 from .claims.appeal import asserted, cleared, is_open, refused
 from .claims.certifier import rulings_on
-from .claims.checker import Ruling, of_claims
+from .claims.checker import Ruling
 from .claims.names import is_supposed
 from .protocol import ByModel, Inquiry, locally
+from .proved import of_claims
 
 THRESHOLD = 0.5
 

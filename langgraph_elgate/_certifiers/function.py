@@ -29,6 +29,12 @@ def _as_certificate(turn: Inquiry, result: Any) -> Certificate:
     return unchecked()
 
 
+def as_shown_to_a_function(turn: Inquiry, candidate: Candidate) -> Candidate:
+    """Copy a candidate for a user's function, with only its gated calls."""
+    gated = [call for call in candidate.tool_calls if turn.is_gated([call])]
+    return candidate.model_copy(update={"tool_calls": deepcopy(gated)})
+
+
 class Function(Certifier):
     """Calls `function(case, candidate)` once for each candidate, all at the same time. It sees only gated calls."""
 
@@ -38,9 +44,6 @@ class Function(Certifier):
         self.function = function
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate]]:
-        gated = ([call for call in c.tool_calls if turn.is_gated([call])] for c in candidates)
-        shown = (
-            c.model_copy(update={"tool_calls": deepcopy(calls)}) for c, calls in zip(candidates, gated, strict=True)
-        )
+        shown = (as_shown_to_a_function(turn, candidate) for candidate in candidates)
         jobs = [function_job("certify", self.function, turn.case, candidate) for candidate in shown]
         return [_as_certificate(turn, result) for result in (yield from turn.run(jobs))]

@@ -74,6 +74,9 @@ class Inquiry(Protocol):
     def stops_early(self) -> bool: ...
 
     @property
+    def can_repair(self) -> bool: ...
+
+    @property
     def asks_a_person(self) -> bool: ...
 
     @property
@@ -113,6 +116,8 @@ class Certifier(ABC):
 
     includes_default = False
     """It supports nothing that the default refuses."""
+    uses_default = False
+    """The default is one of its parts, so a prover's proof bears on it."""
 
     def applies(self, turn: Inquiry) -> bool:
         """Say whether it can check this turn. Where it cannot, the default stands in."""

@@ -8,16 +8,17 @@ from typing import cast
 from .._core.jobs import Stage
 from .._core.proof import Candidate, Certificate, Claim
 from .._evidence.conversation import system_prompt
-from .._evidence.search import Page
-from .._language.claims import content
 from .._language.reply import visible
-from .._language.text import stem, terms
+from .._language.statements import Statement
+from .._models.calls import model_name
 from .._models.prompts import SHOWN, passage_texts
 from .._models.types import ChatModel
-from .claims.appeal import asserted, cleared, is_open, refused
+from .._verifier import Assertion, verify_reply
+from .claims.appeal import asserted, is_open, refused
 from .claims.certifier import rulings_on
-from .claims.checker import Ruling, of_claims
+from .claims.checker import Ruling
 from .protocol import ByModel, Inquiry
+from .proved import as_claim, evidence_of, of_claims
 
 # Invisible characters are passed over between the parts, but kept in a quotation, whose passage may have them too.
 _GAP = r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*"
@@ -36,12 +37,13 @@ def read_quotations(text: str) -> dict[int, str | None]:
     return found
 
 
-def _claim(ruling: Ruling, quotation: str | None, pages: Sequence[Page]) -> Claim:
-    """Take a quotation as support if the evidence has it, and it shares a word with the claim."""
-    related = quotation and not set(map(stem, content(ruling.statement.body))).isdisjoint(terms(quotation))
-    places = (page.cite(*span) for page in pages for span in page.find(quotation or ""))
-    if related and (place := next(places, None)):
-        return cleared(ruling, place)
+def _claim(turn: Inquiry, ruling: Ruling, quotation: str | None) -> Claim:
+    """Take a quotation as support if the verifier accepts it as the claim's proof."""
+    text = ruling.claim.text
+    whole = ((0, len(text)), Statement(text, 0, len(text)).details)
+    [verdict] = verify_reply([Assertion(text, "backed", [quotation or ""])], text, [whole], evidence_of(turn))
+    if verdict.verdict:
+        return as_claim(text, ruling.claim.reply_start, verdict)
     return refused(ruling, "A model found no sentence of the evidence that states it.")
 
 
@@ -61,7 +63,11 @@ def check_by_quotation(turn: Inquiry, model: ChatModel, replies: Sequence[str]) 
         return None
     quoted = {claim: found.get(number) for number, claim in enumerate(claims, 1)}
     return [
-        of_claims([_claim(r, quoted[r.claim.text], pages) if is_open(r) else r.claim for r in reply], "quotation")
+        of_claims(
+            [_claim(turn, r, quoted[r.claim.text]) if is_open(r) else r.claim for r in reply],
+            "quotation",
+            prover=model_name(model),
+        )
         for reply in made
     ]
 

@@ -72,7 +72,7 @@ def _is_figure(key: str, detail: Detail) -> bool:
 
 def _lacking(found: Value, text: str, *, doubted: bool) -> Value:
     reason = f"Nothing in the conversation gives {shorten(text)}."
-    return found.model_copy(update={"support": "unsupported", "doubted": doubted, "reason": reason})
+    return found.model_copy(update={"support": "unsupported", "doubted": doubted, "missing": [text], "reason": reason})
 
 
 class Sources:

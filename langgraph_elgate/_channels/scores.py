@@ -7,7 +7,6 @@ from functools import cached_property
 from statistics import fmean
 
 from .._certifiers.claims.checker import Checker, Setting
-from .._certifiers.derivation import CONSTANTS
 from .._certifiers.entailment import Premise
 from .._core.proof import Certificate, Step
 from .._evidence.ledger import Ledger
@@ -20,6 +19,7 @@ from .._language.question import Question, as_statement
 from .._language.spans import span_key
 from .._language.text import contains, stem, words
 from .._models.encoders import Pair, Verdict
+from .._verifier import CONSTANTS
 from .sums import Sum, sums
 
 CHANNELS = ("logic", "fact", "epist", "info", "triang", "adv", "min")

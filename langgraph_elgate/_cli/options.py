@@ -27,10 +27,17 @@ class Kinds(str, Enum):
     prose = "prose"
 
 
+class Proving(str, Enum):
+    doubts = "doubts"
+    all = "all"
+
+
 Pool = Annotated[Path, typer.Argument(help="JSON Lines: a pool, logged decisions or a trace.")]
 Evidence = Annotated[Path | None, typer.Option(help="A folder of text and Markdown, JSON Lines, or a saved index.")]
 Model = Annotated[str, typer.Option(help="provider:name, or local:NAME for a Hugging Face model in this process.")]
 Judge = Annotated[str | None, typer.Option(help="A model, cross-encoder or FILE.py:function, to rank challengers.")]
+Prover = Annotated[str | None, typer.Option(help="A model or FILE.py:function, to prove what the rules cannot.")]
+Prove = Annotated[Proving | None, typer.Option(help="What the prover is asked about.", show_default="doubts")]
 Repair = Annotated[str | None, typer.Option(help="A model, or reader, that derives or quotes an answer afresh.")]
 Certifier = Annotated[str | None, typer.Option(help="entailment, reader, channels, a model or FILE.py:function.")]
 StepModel = Annotated[str | None, typer.Option(help="An entailment model on Hugging Face, or provider:name.")]
@@ -42,7 +49,9 @@ Samples = Annotated[int | None, typer.Option("-n", "--n", min=1, help="The most 
 Gold = Annotated[Path | None, typer.Option(help="Questions with their answers, as JSON Lines or CSV.")]
 Marks = Annotated[Path | None, typer.Option(help="A reviewer's marks, saved from the page, as labels.")]
 Concurrency = Annotated[int, typer.Option(min=1, max=1024, help="The most model calls at once.")]
-UseCache = Annotated[bool, typer.Option(help=f"Keep verdicts and repairs in {CACHE}, so that a second run is free.")]
+UseCache = Annotated[
+    bool, typer.Option(help=f"Keep verdicts, proofs and repairs in {CACHE}, so that a second run is free.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -80,7 +89,7 @@ def settings(*, cache: bool = False, database: str | None = None, **options: Any
     if database:
         options["kind"] = sql_at(database)
     made = Settings.of({"step_timeout": None, **given(**options)})
-    for role in ("judge", "repair"):
+    for role in ("judge", "prover", "repair"):
         if cache and options.get(role):
             setattr(made, role, cached(getattr(made, role), options[role], Cache(CACHE)))
     return made

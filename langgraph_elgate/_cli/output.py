@@ -47,7 +47,7 @@ def each_row(
     """Yield each row with its result, in order and in constant memory. Rows overlap only to wait for a model."""
     if not any(
         hasattr(part, "invoke")
-        for part in (settings.judge, settings.repair, getattr(settings.certifier, "model", None))
+        for part in (settings.judge, settings.prover, settings.repair, getattr(settings.certifier, "model", None))
     ):
         yield from ((row, work(row)) for row in rows)
         return

@@ -15,6 +15,8 @@ def replay(
     log: Annotated[Path, typer.Argument(help="Logged decisions, or a trace.")],
     policy: o.Policy = None,
     judge: o.Judge = None,
+    prover: o.Prover = None,
+    prove: o.Prove = None,
     certifier: o.Certifier = None,
     evidence: o.Evidence = None,
     database: o.Database = None,
@@ -24,7 +26,7 @@ def replay(
     cache: o.UseCache = True,
     as_json: o.Json = False,
 ) -> None:
-    """Decide logged turns again under another judge or policy, with no sampling, and list what changed."""
+    """Decide logged turns again under another judge, prover or policy, with no sampling, and list what changed."""
     from .._core.describe import printable, shorten
     from .._core.record import headline
     from .._evaluation.pool import read_pool
@@ -34,6 +36,8 @@ def replay(
     settings = o.settings(
         policy=policy,
         judge=judge,
+        prover=prover,
+        prove=prove,
         certifier=certifier,
         evidence=evidence,
         database=database,

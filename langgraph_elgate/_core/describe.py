@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from .proof import Candidate, Certificate, Citation, Claim, Passage, ToolCalls
+from .proof import RULES, Candidate, Certificate, Citation, Claim, Passage, ToolCalls
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNNAMED = re.compile(r"passage (\d+)")
@@ -89,18 +89,31 @@ def why(claim: Claim, names: Sequence[str] = ()) -> str:
     return f"No passage was found that says this with: {', '.join(claim.missing)}." if claim.missing else ""
 
 
+def quoted_against(proof: Certificate, passages: Sequence[Passage]) -> list[str]:
+    """List the evidence and the working behind a prover's objections, less anything from a private passage."""
+    sources = (s for claim in proof.claims if claim.support == "unsupported" for s in claim.sources if not s.value)
+    public = (s for s in sources if s.passage is None or not passages[s.passage].private)
+    return list(dict.fromkeys(filter(None, (source.quote or source.sum for source in public))))
+
+
 def _claim_lines(claim: Claim, names: Sequence[str]) -> Iterator[str]:
-    verdict = place(claim, names) if claim.supported else f"{claim.support.upper()}. {why(claim, names)}"
+    is_proved = any(not source.value for source in claim.sources)
+    backing = "supported" if is_proved else place(claim, names)
+    verdict = backing if claim.supported else f"{claim.support.upper()}. {why(claim, names)}"
     yield f'"{shorten(claim.text, 90)}": {"supported" if verdict == "no source" else verdict}'
     for source in claim.sources:
         if source.sum:
             yield f"    {source.sum}"
+        elif source.quote and not source.value:
+            yield f'    "{shorten(source.quote, 120)}" in {_name(source, names)}'
         elif claim.supported and source.value and (source.passage, source.source) != (claim.passage, claim.source):
             yield f"    {source.value} from {place(source, names)}"
 
 
 def proof_lines(proof: Certificate, names: Sequence[str] = ()) -> list[str]:
     lines = [renamed(proof.note, [proof], names)] if proof.note else []
+    if proof.prover not in (None, RULES):
+        lines.append(f"Proof by {proof.prover}. Its quotations and working were verified; their meaning is its word.")
     if proof.quote:
         lines.append(f'"{shorten(proof.quote, 200)}" in {place(proof, names)}')
     if proof.derivation:

@@ -12,11 +12,13 @@ import threading
 import time
 from collections.abc import Awaitable, Callable, Generator, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
+PROVE = "prove"
+"""The role of a call to the prover."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Job:
     run: Callable[[], Any]
     arun: Callable[[], Awaitable[Any]] | None = None
     until: float | None = None
+    key: str | None = None
+    """With a key, its result is plain JSON, and a checkpointer keeps it."""
 
     def seconds_left(self) -> float | None:
         return None if self.until is None else max(0.0, self.until - time.monotonic())
@@ -58,6 +62,15 @@ def function_job(role: str, function: Callable[..., Any], *arguments: object) ->
     if any(inspect.iscoroutinefunction(form) or inspect.isasyncgenfunction(form) for form in forms):
         return Job(role, lambda: asyncio.run(arun()), arun)
     return Job(role, run)
+
+
+def then(job: Job, read: Callable[[Any], object]) -> Job:
+    """Make a job that gives `read` of another job's result."""
+
+    async def arun() -> object:
+        return read(await cast(Callable[[], Awaitable[Any]], job.arun)())
+
+    return replace(job, run=lambda: read(job.run()), arun=job.arun and arun)
 
 
 def as_result(error: BaseException) -> BaseException:

@@ -10,6 +10,12 @@ Speaker = Literal["document", "system", "user", "tool", "error", "call"]
 
 RULE = "rule"
 """The method of a refusal by a rule in `actions`, which holds the call under every setting."""
+BY_USER = (RULE, "custom")
+"""The methods of a user's own checks."""
+PROOF = "proof"
+"""The method of a certificate that rests on a prover's proof."""
+RULES = "rules"
+"""The name of the built-in prover, which needs no model."""
 
 
 class Passage(BaseModel):
@@ -65,10 +71,12 @@ class Claim(Citation):
     checked: bool = True
     doubted: bool = False
     """It is unsupported only because a detail could not be traced. No fault was shown."""
+    cause: str | None = None
+    """The rule that objects to it, or the prover's verdict: `contradicted` or `unsourced`."""
     reason: str | None = None
     """Why it is unsupported or was not checked."""
     sources: list[Operand] = Field(default_factory=list)
-    """Where each of its details comes from, or what contradicts one."""
+    """Where each detail comes from, or what contradicts one. A prover's quotations and working have no `value`."""
 
     @property
     def support(self) -> Support:
@@ -84,6 +92,8 @@ class Value(Citation):
     support: Support = "unchecked"
     doubted: bool = False
     """It is unsupported only because it could not be traced. No fault was shown."""
+    missing: list[str] = Field(default_factory=list)
+    """Its details that have no source."""
     sum: str | None = None
     reason: str | None = None
 
@@ -107,6 +117,8 @@ class Certificate(Citation):
     doubted: bool = False
     """It is unsupported by doubts alone: details that could not be traced, with no fault shown."""
     method: str = "custom"
+    prover: str | None = None
+    """Who said that the quotations mean what the claims say: `rules`, or a prover's name."""
     note: str | None = None
     derivation: str | None = None
     operands: list[Operand] = Field(default_factory=list)
@@ -136,6 +148,14 @@ class Derivation(BaseModel):
     tool_calls: ToolCalls = Field(default_factory=list)
     answer: str | None = None
     note: str | None = None
+
+
+class Proof(BaseModel):
+    """What a prover wrote `about` a reply's text or some calls, unverified. An unreadable one has no `claims`."""
+
+    about: str
+    prover: str
+    claims: list[dict[str, Any]] = Field(default_factory=list)
 
 
 class Candidate(BaseModel):

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, field_validator
 from .._version import __version__
 from .describe import candidate_lines, label, passage_names, printable, shorten, written_calls
 from .policy import PolicyName
-from .proof import Candidate, Certificate, Derivation, Failure, Passage, Sample, Support, ToolCalls
+from .proof import Candidate, Certificate, Derivation, Failure, Passage, Proof, Sample, Support, ToolCalls
 
 FORMAT = 1
 TRACE_FORMAT = 1
@@ -50,12 +50,15 @@ class Decision(BaseModel):
     samples: list[Sample] = Field(default_factory=list)
     candidates: list[Candidate] = Field(default_factory=list)
     derivations: list[Derivation] = Field(default_factory=list)
+    proofs: list[Proof] = Field(default_factory=list)
     passages: list[Passage] = Field(default_factory=list)
     conversation: list[dict[str, Any]] = Field(default_factory=list)
     tools: list[dict[str, Any]] = Field(default_factory=list)
     """The schemas of the tools on offer, where calls were decided."""
     judge: str | None = None
     verdict: str | None = None
+    prover: str | None = None
+    """The name in `provers` that was in force. Each proof names its own prover."""
     n: int | None = None
     shadow: bool = False
     by_person: bool = False
@@ -142,7 +145,7 @@ def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
         }
 
     return {
-        **_without(stored, "passages", "conversation", "tools", "verdict"),
+        **_without(stored, "passages", "conversation", "tools", "verdict", "proofs"),
         "proof": _public_proof(stored["proof"], private),
         "samples": [_without(sample, "text", "tool_calls") for sample in stored["samples"]],
         "derivations": [_without(derivation, "text", "tool_calls") for derivation in stored["derivations"]],

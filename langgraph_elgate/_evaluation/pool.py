@@ -105,6 +105,10 @@ class Row:
             settings, self.messages or self.question, self.replies, self.derivations, documents, self.tools
         )
         turn.record.passages = list(documents) if self.logged else []
+        if self.logged and not (
+            callable(settings.prover) or hasattr(settings.prover, "invoke") or turn.policy.papers_certificates
+        ):
+            turn.record.proofs = list(self.logged.proofs)
         turn.record.n = self.logged.n if self.logged else None
         return run_stages(turn, through="certify")
 

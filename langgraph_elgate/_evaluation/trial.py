@@ -64,6 +64,7 @@ def fresh(turn: Turn, **changes: object) -> Turn:
         "calls": dict.fromkeys(record.calls, 0),
         "tokens": dict.fromkeys(record.tokens, 0),
         "errors": [],
+        "proofs": list(record.proofs),
     }
     return replace(turn, record=record.model_copy(update=parts), settings=turn.settings.but(**changes))
 
@@ -101,7 +102,7 @@ def run_trial(whole: Row, settings: Settings, n: int | None, shuffles: int, chan
     size = len(row.replies)
     ours = row.prepare(settings.but(policy="default"))
     record = row.skipped or conclude(ours)
-    no_calls = settings.but(judge=None, repair=False, certifier=Default())
+    no_calls = settings.but(judge=None, prover=False, repair=False, certifier=Default())
     every = record if size == len(whole.replies) else whole.decide(no_calls)
     plain = plain_choices(every)
 

@@ -159,6 +159,17 @@ def tool_uses(messages: Sequence[Any]) -> Iterator[tuple[ToolUse, Any]]:
             yield ToolUse(name, arguments, text_of(message), _failed(message, name), at > asked), message
 
 
+def written_call(use: ToolUse) -> str:
+    """Write a call as a proof may quote it: the tool's name, and its arguments as JSON."""
+    return f"{use.name}({json.dumps(use.arguments, ensure_ascii=False, default=str, skipkeys=True)})"
+
+
+def call_passages(messages: Sequence[Any]) -> list[Passage]:
+    """List the calls that were made. Each shows only that it was made, with those arguments."""
+    uses = (use for use, _ in tool_uses(messages))
+    return [Passage(text=written_call(use), source=TOOL + use.name, title=use.name, speaker="call") for use in uses]
+
+
 def tool_passages(
     messages: Sequence[Any], asked: str, tools: Collection[str] | None, recent: int | None = None
 ) -> list[Passage]:

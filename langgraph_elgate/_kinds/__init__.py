@@ -23,6 +23,8 @@ def recognise(turn: Inquiry, replies: Sequence[Reply | None], named: Kind | None
     known = (kind for kind in KINDS.values() if (kind.reads_calls or not named) and kind.recognises(turn))
     if found := next(known, named):
         return found
+    if turn.in_conversation and any(proof.claims for proof in turn.record.proofs):
+        return PROSE
     opened = [unwrapped(turn, reply) for reply in replies]
     readable = [reply for reply in opened if isinstance(reply, Unwrapped)]
     if turn.in_conversation and not any(is_short_answer(reply, turn.question, turn.has_evidence) for reply in readable):

@@ -7,10 +7,11 @@ from typing import Protocol, cast, runtime_checkable
 from .._certifiers.claims.certifier import claims_of, is_doubtful, rulings_on
 from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Inquiry, Rule
+from .._certifiers.proved import proof_of, proved_calls
 from .._certifiers.schema import Misfit, misfits, parameters_of
 from .._certifiers.values import Sources, with_votes
-from .._core.describe import written_calls
-from .._core.proof import Candidate, Certificate, Derivation, Support, ToolCalls
+from .._core.describe import quoted_against, written_calls
+from .._core.proof import PROOF, RULES, Candidate, Certificate, Derivation, Support, ToolCalls
 from .._core.standing import consensus_of, first_reply, rivals
 from .._language.data import Leaf, leaves, meaning
 from .._language.reply import visible
@@ -26,6 +27,7 @@ from .kind import Kind, Repair, votes_wanted
 
 _NO_CALL = "no call"
 _METHOD = "arguments"
+_ONLY_SOURCES = "Its arguments have sources. It was not held to any policy, nor to what the user wants."
 
 _WORDS_IN_A_NOTE = 12
 
@@ -104,7 +106,15 @@ def _faulty_arguments(turn: Inquiry, call: Json) -> set[str] | None:
 def _is_refused(candidate: Candidate) -> bool:
     """Say whether it is a call that a user's rule or certifier refuses, as opposed to the gate's own check."""
     proof = candidate.proof
-    return bool(candidate.tool_calls and proof and proof.support == "unsupported" and proof.method != _METHOD)
+    return bool(
+        candidate.tool_calls and proof and proof.support == "unsupported" and proof.method not in (_METHOD, PROOF)
+    )
+
+
+def is_disproved(candidate: Candidate) -> bool:
+    """Say whether it is a call in which the prover has shown a fault."""
+    proof = candidate.proof
+    return bool(candidate.tool_calls and proof and proof.support == "unsupported" and proof.method == PROOF)
 
 
 def _is_unread(turn: Inquiry, call: Json) -> bool:
@@ -131,9 +141,10 @@ def _proof(turn: Inquiry, candidate: Candidate, sampled: Sequence[list[Leaf]]) -
     faults += [f"{value.path} has no source." for value in lacking]
     unread = any(_is_unread(turn, call) for call in candidate.tool_calls)
     support: Support = "unsupported" if faults else "unchecked" if unread else "supported"
-    return Certificate(
-        support=support, doubted=doubted, method=_METHOD, note=" ".join(faults[:5]) or None, fields=values
-    )
+    note = " ".join(faults[:5]) or (_ONLY_SOURCES if support == "supported" else None)
+    ruled = Certificate(support=support, doubted=doubted, method=_METHOD, prover=RULES, note=note, fields=values)
+    given, gated = proof_of(turn, None, candidate.tool_calls), [c for c in candidate.tool_calls if turn.is_gated([c])]
+    return proved_calls(turn, gated, ruled, given) if given and given.claims and gated else ruled
 
 
 def _check(turn: Inquiry) -> list[Certificate]:
@@ -197,14 +208,29 @@ class Calls(Kind):
             return "The gate never starts an action."
         if _is_refused(incumbent):
             return "No call runs in the place of one that a rule refuses."
+        if is_disproved(incumbent):
+            return None if self._is_proved_correction(turn, incumbent, rival) else "It is no proved correction."
         faulty = [_faulty_arguments(turn, call) for call in incumbent.tool_calls]
         calls, others = ([_as_meant(turn, call) for call in c.tool_calls] for c in (incumbent, rival))
         return None if same_but_for(calls, others, faulty) else "It changes more than the fault."
 
+    def is_offered_again(self, turn: Inquiry, candidate: Candidate) -> bool:
+        """Say whether the agent made these calls once it had been told of a fault."""
+        key = self._answer(turn, "", candidate.tool_calls)
+        repairs = (self._answer(turn, "", d.tool_calls) for d in turn.record.derivations if d.tool_calls)
+        return isinstance(key, Answer) and any(isinstance(each, Answer) and key.agrees(each) for each in repairs)
+
+    def _is_proved_correction(self, turn: Inquiry, incumbent: Candidate, rival: Candidate) -> bool:
+        """Say whether the agent, once told, called the same tools again, and the prover backed that."""
+        before, after = (Counter(call["name"] for call in c.tool_calls) for c in (incumbent, rival))
+        return (
+            after <= before and self.is_offered_again(turn, rival) and bool(rival.proof and rival.proof.method == PROOF)
+        )
+
     def still_wanted(self, turn: Inquiry, left: int) -> int:
-        """Stop at a call that is refused. One that is only in doubt is settled by votes, as no rival may replace it."""
+        """Stop at a call that is refused or disproved. Votes settle one in doubt, as no rival may replace it."""
         consensus = consensus_of(turn.record)
-        if _is_refused(consensus):
+        if _is_refused(consensus) or is_disproved(consensus):
             return 0
         return votes_wanted(turn, left) if consensus.doubted else super().still_wanted(turn, left)
 
@@ -216,8 +242,9 @@ class Calls(Kind):
             return None
         if proof.support != "unsupported" or proof.doubted:
             return None
-        faults = [proof.note, *(field.reason for field in proof.fields)]
+        faults = [proof.note, *(field.reason for field in proof.fields if field.support == "unsupported")]
         shown = {"Call": clip(consensus.answer or ""), "Fault": list(filter(None, faults)) or ["A rule refuses it."]}
+        shown["Evidence"] = quoted_against(proof, turn.record.passages)
         return Repair("refused" if _is_refused(consensus) else "call", shown, in_conversation=True)
 
     def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:

@@ -8,7 +8,8 @@ from .._certifiers.claims.certifier import CLAIMS, can_check_claims, claims_of, 
 from .._certifiers.claims.wording import names_in
 from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Inquiry
-from .._core.describe import why
+from .._certifiers.proved import proof_of
+from .._core.describe import quoted_against, why
 from .._core.proof import Candidate, Certificate, Derivation, unchecked
 from .._core.standing import consensus_of, first_reply
 from .._language.claims import statements
@@ -146,23 +147,24 @@ class Prose(TextKind):
 
     def repair(self, turn: Inquiry) -> Repair | None:
         best = consensus_of(turn.record)
-        if best.support != "unsupported" or turn.record.calls["repair"] or not can_check_claims(turn):
+        if best.support != "unsupported" or turn.record.calls["repair"] or not (best.proof and can_check_claims(turn)):
             return None
-        claims = best.proof.claims if best.proof else []
-        lacking = [f"{claim.text} ({why(claim)})" for claim in claims if claim.support == "unsupported"]
+        lacking = [f"{claim.text} ({why(claim)})" for claim in best.proof.claims if claim.support == "unsupported"]
+        told = {"Unsupported claim": lacking, "Evidence": quoted_against(best.proof, turn.record.passages)}
         if turn.released:
             rest = (best.text or "")[len(turn.released) :]
-            return Repair(
-                "rewrite_rest", {"Opening": clip(turn.released), "Draft": clip(rest), "Unsupported claim": lacking}
-            )
-        return Repair("rewrite", {"Draft": clip(visible(best.text or "") or ""), "Unsupported claim": lacking})
+            return Repair("rewrite_rest", {"Opening": clip(turn.released), "Draft": rest, **told})
+        return Repair("rewrite", {"Draft": visible(best.text or "") or "", **told})
 
     def still_wanted(self, turn: Inquiry, left: int) -> int:
         consensus = consensus_of(turn.record)
-        if _gives_up(turn, consensus.text or ""):
+        if _gives_up(turn, consensus.text or "") and not proof_of(turn, consensus.text):
             return 2
         if consensus.support == "unsupported":
-            return super().still_wanted(turn, left)
+            # Once a prover has shown what is wrong, one rewrite is cheaper than more samples.
+            proof = proof_of(turn, consensus.text)
+            is_shown = bool(proof and proof.claims) and not consensus.doubted
+            return 0 if is_shown and turn.can_repair and not turn.form else super().still_wanted(turn, left)
         # With nothing to check them against, replies can only be compared, which needs them all.
         return 0 if consensus.certified or can_check_claims(turn) else left
 

@@ -18,7 +18,6 @@ from .._core.record import Decision
 from .._evidence.conversation import last_question
 from .._models.calls import Reply
 from .._models.types import Config, Json, Message
-from .._pipeline.certify import certify
 from .._pipeline.gate import pass_through
 from .._pipeline.settings import Settings
 from .._pipeline.stages import STAGES
@@ -100,8 +99,6 @@ class Answered:
         if is_exempt:
             pass_through(turn)
         else:
-            if self.settings.early_stop:
-                yield from certify(turn)
             for name in list(STAGES)[1:]:
                 yield from timed(turn, name)
         stored = yield from store(turn.record, self.settings, config)

@@ -1,7 +1,7 @@
-"""Checkpoints each sample as it ends, so that a resumed run does not pay for it again.
+"""Checkpoints each sample and each proof as it ends, so that a resumed run does not pay for it again.
 
 Each wait for samples runs as a tiny subgraph, which stores only the replies that arrived. A resumed run goes
-through the stored waits before it starts any call.
+through the stored waits before it starts any call. A proof is stored in the same way, under its job's key.
 """
 
 import operator
@@ -13,7 +13,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Command
 
 from .._core.jobs import Job, arun_jobs, run_jobs
-from .._core.race import WAIT, Results
+from .._core.race import WAIT
 from .._models.types import Config, Json
 
 _KEY = "__elgate_wait"
@@ -24,11 +24,11 @@ class _State(TypedDict):
 
 
 class _Wait:
-    """One wait for samples. A failure stays out of the checkpoint, so that a resumed run tries again."""
+    """One wait for samples, or one proof. A failure stays out of the checkpoint, so that a resumed run tries again."""
 
     def __init__(self, job: Job, config: Config) -> None:
         self.job = job
-        self.fresh: Results | None = None
+        self.fresh: dict[Any, object] | None = None
         self.config: Config = {
             **config,
             "callbacks": [],
@@ -36,18 +36,25 @@ class _Wait:
             "configurable": {**config["configurable"], _KEY: self},
         }
 
-    def keep(self, results: Results | BaseException) -> list[Command[Any]]:
-        if isinstance(results, BaseException):
+    def keep(self, results: Any) -> list[Command[Any]]:
+        if self.job.key:
+            results = {self.job.key: results}
+        elif isinstance(results, BaseException):
             raise results
         self.fresh = results
         replies = {str(key): reply for key, reply in results.items() if not isinstance(reply, BaseException)}
         return [Command(update={"done": {key: reply}}) for key, reply in replies.items()]
 
-    def results(self, state: Json) -> Results:
+    def results(self, state: Json) -> list[object]:
+        """Give the job's result. There is none if the checkpoint holds another proof's, and then the job must run."""
+        if key := self.job.key:
+            found = self.fresh or state["done"]
+            return [found[key]] if key in found else []
         if self.fresh is not None:
-            return self.fresh
+            return [self.fresh]
+        stored = ((int(key), reply) for key, reply in state["done"].items() if key.isdigit())
         # A reply's index names a response that only the process which drew it held.
-        return {int(key): {k: v for k, v in reply.items() if k != "index"} for key, reply in state["done"].items()}
+        return [{key: {k: v for k, v in reply.items() if k != "index"} for key, reply in stored}]
 
 
 class _Draw(Runnable[Any, Any]):
@@ -66,18 +73,18 @@ _GRAPH = StateGraph(_State).add_node("draw", _Draw()).add_edge(START, "draw").co
 
 
 def _is_durable(jobs: list[Job], config: Config) -> bool:
-    return bool(jobs) and jobs[0].role == WAIT and "thread_id" in config["configurable"]
+    return bool(jobs) and bool(jobs[0].role == WAIT or jobs[0].key) and "thread_id" in config["configurable"]
 
 
 def run(config: Config, jobs: list[Job]) -> list[object]:
     if not _is_durable(jobs, config):
         return run_jobs(jobs, config.get("max_concurrency"))
     wait = _Wait(jobs[0], config)
-    return [wait.results(_GRAPH.invoke({"done": {}}, wait.config))]
+    return wait.results(_GRAPH.invoke({"done": {}}, wait.config)) or run_jobs(jobs)
 
 
 async def arun(config: Config, jobs: list[Job]) -> list[object]:
     if not _is_durable(jobs, config):
         return await arun_jobs(jobs, config.get("max_concurrency"))
     wait = _Wait(jobs[0], config)
-    return [wait.results(await _GRAPH.ainvoke({"done": {}}, wait.config))]
+    return wait.results(await _GRAPH.ainvoke({"done": {}}, wait.config)) or await arun_jobs(jobs)

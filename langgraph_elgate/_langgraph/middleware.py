@@ -102,7 +102,7 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
             raise TypeError(f"skip must be a function f(case), not {skip!r}")
         self._settings, self._field, self._skip = Settings.of(options), field, skip
         self._graph = build(self._settings, None, HostedOutput)
-        if self._settings.on_uncertified != "keep" or self._settings.min_confidence or self._settings.rules:
+        if self._settings.on_uncertified != "keep" or self._settings.min_confidence or self._settings.actions:
             self.__class__ = _able_to_end(type(self))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:

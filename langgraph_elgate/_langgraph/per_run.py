@@ -25,6 +25,16 @@ def _shadow(settings: Settings, configurable: Mapping[str, object], context: obj
     return shadow
 
 
+def _named(role: str, name: object, settings: Settings) -> str | None:
+    """Check that a run's judge or prover is one that the gate was built with."""
+    names = getattr(settings, f"{role}s")
+    if name is None or (isinstance(name, str) and name in names):
+        return name
+    shown = repr(name[:80]) if isinstance(name, str) else f"a {type(name).__name__}"
+    known = ", ".join(map(repr, names)) or f"none; pass {role}s={{...}} when you build the gate"
+    raise ValueError(f"elgate_{role} is {shown}, which is not a known {role}. Known {role}s: {known}.")
+
+
 def in_background(settings: Settings, configurable: Mapping[str, object], context: object) -> bool:
     """Say whether this run's reply goes out before the gate decides."""
     return _shadow(settings, configurable, context) == "background"
@@ -33,11 +43,13 @@ def in_background(settings: Settings, configurable: Mapping[str, object], contex
 def begin_record(settings: Settings, question: str, configurable: Mapping[str, object], context: object) -> Decision:
     """Start a decision's record with the run's choices. It keeps them, as config and context are lost on resume."""
     chosen = partial(_chosen, configurable, context)
-    judge, n = chosen("elgate_judge", None), chosen("elgate_n", settings.n)
-    if judge is not None and not (isinstance(judge, str) and judge in settings.judges):
-        shown = repr(judge[:80]) if isinstance(judge, str) else f"a {type(judge).__name__}"
-        known = ", ".join(map(repr, settings.judges)) or "none; pass judges={...} when you build the gate"
-        raise ValueError(f"elgate_judge is {shown}, which is not a known judge. Known judges: {known}.")
-    whole_number("elgate_n (which max_n limits)", n, settings.max_n or settings.n)
-    shadow = bool(_shadow(settings, configurable, context))
-    return Decision(question=question, policy=settings.policy, judge=judge or settings.judge_name, n=n, shadow=shadow)
+    judge, prover = (_named(role, chosen(f"elgate_{role}", None), settings) for role in ("judge", "prover"))
+    whole_number("elgate_n (which max_n limits)", n := chosen("elgate_n", settings.n), settings.max_n or settings.n)
+    return Decision(
+        question=question,
+        policy=settings.policy,
+        judge=judge or settings.judge_name,
+        prover=prover or settings.prover_name,
+        n=n,
+        shadow=bool(_shadow(settings, configurable, context)),
+    )

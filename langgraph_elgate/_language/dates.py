@@ -20,8 +20,8 @@ YEAR = re.compile(r"(?<![\d,.])\b(?:1\d|20)\d\d\b(?!,\d)")
 LONE_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b(?![-–]\d)")
 """A year that does not open a range."""
 CLOCK = re.compile(
-    r"\b(\d{1,2})(?::(\d\d?)(?::00)?)?[ \t]{0,2}([ap])(?:\. ?)?m\b"
-    r"|(?:\b|(?<=[\d\0]T))(\d{1,2}):(\d\d?)(?::00)?(?:\b|(?=Z))",
+    r"\b(\d{1,2})(?::(\d\d?)(?::\d\d)?)?[ \t]{0,2}([ap])(?:\. ?)?m\b"
+    r"|(?:\b|(?<=[\d\0]T))(\d{1,2}):(\d\d?)(?::\d\d(?:\.\d+)?)?(?:\b|(?=[Zh]\b))",
     re.IGNORECASE,
 )
 _OTHER_SPACE = re.compile(r"[\u00a0\u1680\u2000-\u200b\u202f\u205f\u3000\ufeff](?!(?<=\d.)\d{3}(?!\d))")
@@ -75,6 +75,8 @@ def as_moment(text: str) -> str | None:
         return next(_days(text))[0]
     # With no AM or PM, 16:9 is a ratio and 45:30 a duration.
     if (match := CLOCK.fullmatch(text)) and (match[3] or (len(match[5]) == 2 and int(match[4]) < 24)):
+        if text.count(":") > 1 and ":00" not in text[-6:]:
+            return None
         readings = next(times(text))[0]
         return readings.pop() if len(readings) == 1 else None
     return next(dates(text))[0] if _DATE.fullmatch(text) else None

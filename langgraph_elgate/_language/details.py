@@ -58,6 +58,11 @@ class Detail:
         return self.sort == "number" and not self.unit and self.step == 1 and 0 <= self.value <= 12
 
 
+def is_link(detail: Detail) -> bool:
+    """Say whether a detail is a web address, as opposed to a mail address, a file's path or an identifier."""
+    return detail.sort == "code" and detail.text.startswith(("http://", "https://", "www."))
+
+
 def number_key(value: float) -> float:
     """Give what equal amounts share. A table often leaves a sign unsaid."""
     return round(abs(value), 6)

@@ -26,6 +26,7 @@ class Reply(TypedDict):
     index: NotRequired[int]
     released: NotRequired[int]
     found: NotRequired[list[dict[str, str]]]
+    proof: NotRequired[object]
 
 
 PROVIDER_NOTES = (*PASSES, CUT_OFF, ERROR, "a cached copy", "refusal", "failed")
@@ -45,6 +46,8 @@ def recorded_reply(item: Mapping[str, Any]) -> Reply:
         reply["note"] = item["note"]
     if isinstance(tokens := item.get("tokens"), list) and [type(count) for count in tokens] == [int, int]:
         reply["tokens"] = tokens
+    if item.get("proof"):
+        reply["proof"] = item["proof"]
     return reply
 
 

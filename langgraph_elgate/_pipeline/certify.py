@@ -4,7 +4,7 @@ import math
 
 from .._certifiers.protocol import proofs_by, remember
 from .._core.jobs import Stage
-from .._core.proof import Candidate, Certificate, unchecked
+from .._core.proof import BY_USER, Candidate, Certificate, unchecked
 from .._core.standing import consensus_of
 from .._evidence.conversation import is_trimmed
 from .._kinds.calls import CALLS
@@ -51,7 +51,8 @@ def _why_unchecked(turn: Turn) -> str | None:
     proof = consensus_of(turn.record).proof
     if proof is None:
         return "The evidence could not be retrieved." if turn.lost_evidence else "The check failed."
-    if proof.support == "unsupported" and proof.method != "custom" and any(map(is_trimmed, turn.messages)):
+    is_shown = proof.method in BY_USER or any(claim.cause == "contradicted" for claim in proof.claims)
+    if proof.support == "unsupported" and not is_shown and any(map(is_trimmed, turn.messages)):
         return "Part of the conversation was trimmed away, and may have supported it."
     return None
 

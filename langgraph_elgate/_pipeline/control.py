@@ -1,12 +1,16 @@
 """What happens to an unsupported answer: it is kept, withheld, or put to a person."""
 
+from collections.abc import Sequence
+
 from .._certifiers.claims.certifier import claims_of
 from .._certifiers.combined import Default
-from .._core.describe import label
-from .._core.proof import RULE, Candidate
+from .._core.describe import label, quoted_against
+from .._core.proof import RULE, Candidate, Passage
 from .._core.record import Decision
+from .._core.standing import consensus_of
 from .._evidence.conversation import is_trimmed
 from .._evidence.tools import tool_uses
+from .._kinds.calls import CALLS, is_disproved
 from .._language.claims import content
 from .._language.reply import visible
 from .._language.reports import spaced
@@ -33,13 +37,15 @@ def _abstention(turn: Turn) -> str:
     return f"This was done: {', '.join(done)}. {rest}"
 
 
-def _sources(candidate: Candidate) -> Json:
-    """Give what a person needs to compare calls or records: each value, with its source or the lack of one."""
+def _sources(candidate: Candidate, passages: Sequence[Passage]) -> Json:
+    """Give what a person needs to compare answers: the quotations against one, and each value with its source."""
+    quotes = quoted_against(candidate.proof, passages) if candidate.proof else []
+    against = {"quotes": quotes} if quotes else {}
     if not (candidate.proof and (candidate.tool_calls or candidate.proof.fields)):
-        return {}
+        return against
     shown = {"path", "value", "votes", "support", "source", "sum", "reason"}
     fields = [field.model_dump(include=shown) for field in candidate.proof.fields]
-    return {"tool_calls": candidate.tool_calls, "note": candidate.proof.note, "fields": fields}
+    return {"tool_calls": candidate.tool_calls, "note": candidate.proof.note, "fields": fields} | against
 
 
 def _ask_person(turn: Turn) -> None:
@@ -49,7 +55,12 @@ def _ask_person(turn: Turn) -> None:
         "question": record.question,
         "reason": record.reason,
         "candidates": [
-            {"index": index, "support": c.support, **c.model_dump(include={"answer", "text", "votes"}), **_sources(c)}
+            {
+                "index": index,
+                "support": c.support,
+                **c.model_dump(include={"answer", "text", "votes"}),
+                **_sources(c, record.passages),
+            }
             for index, c in enumerate(offered)
         ],
         "resume_with": 'a candidate\'s index or answer, your own reply, or "abstain"',
@@ -113,7 +124,11 @@ def _is_held(turn: Turn) -> bool:
     record = turn.record
     if not (turn.is_gated(record.tool_calls) and record.candidates):
         return turn.may_withhold and record.support == "unsupported"
-    return not record.certified and (turn.may_withhold or bool(record.proof and record.proof.method == RULE))
+    if record.certified or turn.may_withhold or (record.proof and record.proof.method == RULE):
+        return not record.certified
+    # Told of a fault that the prover showed, the agent gave the call up, so it is no longer the agent's to keep.
+    consensus = consensus_of(record)
+    return is_disproved(consensus) and bool(record.derivations) and not CALLS.is_offered_again(turn, consensus)
 
 
 def settle(turn: Turn) -> None:

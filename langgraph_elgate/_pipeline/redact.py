@@ -14,6 +14,7 @@ from .._core.proof import Speaker, Support
 from .._core.record import Decision, Limit, Outcome
 from .._kinds import KINDS
 from .._language.text import word_spans, words
+from .._verifier.form import VERDICTS
 from .._version import __version__
 
 Redactor = Callable[[str], str]
@@ -36,6 +37,7 @@ _FIXED = {
     "success",
     *get_args(Speaker),
     *KINDS,
+    *VERDICTS,
     *(word for vocabulary in _VOCABULARIES for word in get_args(vocabulary)),
 }
 _FIXED_KEYS = {
@@ -47,6 +49,7 @@ _FIXED_KEYS = {
     ),
     *"retrieve sample certify judge repair derive_repair gate input output total".split(),
     *"inputs outputs error extra metadata decision messages content type".split(),
+    *"prove says verdict quotes working why".split(),
     *"role tool_calls tool_call_id name args id status".split(),
 }
 _PIECES = frozenset("answer unit consensus reason missing quote note cell value sum claims steps fields".split())

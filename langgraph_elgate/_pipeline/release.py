@@ -39,7 +39,10 @@ def breaks(text: str, after: int = 0) -> list[int]:
 
 
 def first_doubt(turn: Turn, text: str) -> int | None:
-    return next((ruling.statement.start for ruling in rulings_on(turn, text) if is_doubtful(ruling)), None)
+    """Find the first statement that must wait: one in doubt, or under `prove="all"` any that no rule proved."""
+    is_strict = turn.settings.prove == "all"
+    held = (r for r in rulings_on(turn, text) if is_doubtful(r) or (is_strict and not r.claim.supported))
+    return next((ruling.statement.start for ruling in held), None)
 
 
 def releasable(turn: Turn, text: str, ends: list[int]) -> int:

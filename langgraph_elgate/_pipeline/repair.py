@@ -13,6 +13,7 @@ from .._models.prompts import Material, as_data, clip, passage_texts
 from .._models.types import ChatModel
 from .certify import certify
 from .judge import judge
+from .prove import prove
 from .release import joined
 from .roles import Helper
 from .sample import sampling_prompt
@@ -70,18 +71,18 @@ def _ask(turn: Turn, model: Helper, repair: Repair) -> Stage[Reply | None]:
 
 
 def _repair(turn: Turn) -> Stage[None]:
-    record, setting = turn.record, turn.settings.repair
+    record, model = turn.record, turn.repairer
     if _could_help(turn) and (mended := turn.kind.mend(turn)):
         record.derivations += [Derivation(text=text) for text in mended]
         yield from certify(turn)
-    model = (None if turn.once else turn.model) if setting is True else setting
-    while model is not None and model is not False and _could_help(turn) and (repair := turn.kind.repair(turn)):
+    while model is not None and _could_help(turn) and (repair := turn.kind.repair(turn)):
         turn.emit("derive_repair", method=repair.prompt)
         if (reply := (yield from _ask(turn, model, repair))) is None:
             return
         text = joined(turn.released, reply["text"])
         record.derivations.append(Derivation(text=text, tool_calls=reply.get("calls", []), note=reply["note"]))
         yield from certify(turn)
+        yield from prove(turn)
 
 
 def derive_repair(turn: Turn) -> Stage[None]:

@@ -12,6 +12,7 @@ from .._core.race import Race, Results
 from .._models.messages import BLOCKED, PROVIDER_ACTION, note_of
 from .._models.types import Message
 from .certify import certify
+from .prove import due, prove
 from .shown import as_shown, carry, new_evidence
 from .turn import NOT_NEEDED, Draw, Turn
 
@@ -95,8 +96,11 @@ class _Sampler:
         patience = turn.settings.pace.patience(turn.settings.timeout, has_reply=has_reply)
         return self.race.began.get(index, time.monotonic()) + times * patience
 
-    def start(self, now: float) -> None:
-        """Start the next wave. While one is under way, start only replacements, so a healthy turn costs no more."""
+    def start(self, now: float, reserved: int = 0) -> None:
+        """Start the next wave. While one is under way, start only replacements, so a healthy turn costs no more.
+
+        `reserved` calls of the turn's allowance are left for the prover.
+        """
         self.lost |= {index for index in self.open if self.slow_at(index) <= now}
         pending, expected = len(self.open) + len(self.ended), len({*self.open, *self.ended} - self.lost)
         wanted = min(_wanted(self.turn) - expected, _most(self.turn) - self.drawn)
@@ -104,7 +108,7 @@ class _Sampler:
             wanted = min(wanted, len(self.lost - self.replaced))
         self.replaced |= self.lost
         if wanted > 0:
-            for _ in range(self.turn.allowance(pending + wanted) - pending):
+            for _ in range(self.turn.allowance(pending + reserved + wanted) - pending - reserved):
                 self.race.queued[self.drawn] = self.draw(self.prompt, self.drawn)
                 self.open.append(self.drawn)
                 self.drawn += 1
@@ -162,20 +166,41 @@ class _Sampler:
         if self.turn.settings.early_stop and any(self.turn.replies):
             yield from certify(self.turn)
 
+    def wait(self, until: float) -> Stage[None]:
+        """Start the queued calls, wait for some to end, and check the replies that they bring."""
+        [results] = yield [self.race.wait(until)]
+        if isinstance(results, BaseException):
+            raise results
+        self.receive(results)
+        self.give_up(now := time.monotonic())
+        if self.take_in(now):
+            self.turn.emit("sample", drawn=len(self.turn.replies))
+            yield from self.check()
+
+    def prove(self) -> Stage[None]:
+        """Get the proofs that are due. A gated call's next sample is drawn meanwhile, so the two take one wait."""
+        turn = self.turn
+        if not (turn.settings.early_stop and (candidate := due(turn))):
+            return
+        if candidate.tool_calls and turn.config.get("max_concurrency") != 1:
+            self.start(time.monotonic(), reserved=1)
+        if self.race.queued:
+            yield from self.wait(0)
+        yield from prove(turn, len(self.open) + len(self.ended))
+        if self.open:
+            yield from self.wait(0)
+
     def run(self) -> Stage[None]:
-        turn, now = self.turn, time.monotonic()
+        turn = self.turn
+        # In the background, the agent's own reply is there already.
+        yield from self.check()
+        yield from self.prove()
         while _wanted(turn) or not any(turn.replies):
-            self.start(now)
+            self.start(now := time.monotonic())
             if not self.open:
                 break
-            [results] = yield [self.race.wait(self.wake_at(now))]
-            if isinstance(results, BaseException):
-                raise results
-            self.receive(results)
-            self.give_up(now := time.monotonic())
-            if self.take_in(now):
-                turn.emit("sample", drawn=len(turn.replies))
-                yield from self.check()
+            yield from self.wait(self.wake_at(now))
+            yield from self.prove()
         self.race.close()
         # A call that was dropped is paid for, so it keeps its place in the record.
         if dropped := [index for index in self.open if index in self.race.began]:

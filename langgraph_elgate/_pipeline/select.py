@@ -68,6 +68,8 @@ def select(
     evidence: Evidence | None = None,
     derivations: Iterable[object] | None = None,
     judge: str | Helper | None = None,
+    prover: bool | str | Helper | None = None,
+    prove: Literal["doubts", "all"] | None = None,
     certifier: CertifierLike | None = None,
     repair: bool | str | Helper | None = None,
     policy: PolicyName | None = None,
@@ -84,14 +86,17 @@ def select(
     With `tools`, which are LangChain's or in OpenAI's format, replies may be tool calls.
 
     The majority stands unless it lacks a certificate and another answer holds one. Ties go to
-    the earliest reply. No model is called unless `judge` or `repair` names one, and a call that
+    the earliest reply. No model is called unless `judge`, `prover` or `repair` names one, and a call that
     fails is recorded in the decision's `errors`. The options are those of `create_elgate`.
     """
-    if repair is True:
-        raise ValueError("select has no sampling model to repair with; pass a model as repair, or False")
+    for name, verb, given in (("repair", "repair", repair), ("prover", "prove", prover)):
+        if given is True:
+            raise ValueError(f"select has no sampling model to {verb} with; pass a model as {name}, or False")
     options = {
         "evidence": evidence,
         "judge": judge,
+        "prover": prover,
+        "prove": prove,
         "certifier": certifier,
         "repair": repair,
         "policy": policy,

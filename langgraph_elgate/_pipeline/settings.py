@@ -54,11 +54,11 @@ def _function(name: str, value: object, form: str) -> None:
 
 
 def _helper(given: object, role: str, name: str) -> Any:
-    """Load a judge or a repair: a function, a small local model by its name, or a chat model."""
+    """Load a judge, a prover or a repair: a function, a small local model by its name, or a chat model."""
     if given is None or (callable(given) and not hasattr(given, "invoke")):
         return given
     kind, _, model = given.partition(":") if isinstance(given, str) else ("", "", "")
-    if kind in ROLES[role]:
+    if kind in ROLES.get(role, ()):
         require_extra()
         return ROLES[role][kind](model) if model else ROLES[role][kind]()
     return load_model(given, name)
@@ -95,6 +95,9 @@ class Options(TypedDict, total=False):
     eager: bool
     judge: str | Helper | None
     judges: Mapping[str, str | Helper] | None
+    prover: bool | str | Helper | None
+    provers: Mapping[str, str | Helper] | None
+    prove: Literal["doubts", "all"]
     evidence: Evidence | None
     evidence_key: str | None
     evidence_tools: Collection[str] | None
@@ -134,6 +137,9 @@ class Settings:
     eager: bool = False
     judge: Helper | None = None
     judges: Mapping[str, Helper] = field(default_factory=dict)
+    prover: bool | Helper | None = True
+    provers: Mapping[str, Helper] = field(default_factory=dict)
+    prove: Literal["doubts", "all"] = "doubts"
     evidence: Any = None
     evidence_key: str | None = None
     evidence_tools: Collection[str] | None = None
@@ -161,6 +167,7 @@ class Settings:
     step_threshold: float = 0.5
     redact: Redactor | None = None
     judge_name: str | None = field(default=None, init=False)
+    prover_name: str | None = field(default=None, init=False)
     rules: Mapping[str, Certifier] = field(default_factory=dict, init=False)
     """The certifier that `actions` gives each tool."""
     pace: Pace = field(default_factory=Pace, init=False)
@@ -208,6 +215,13 @@ class Settings:
             self.judge_name = model_name(self.judge)
             if self.judges.get(self.judge_name, self.judge) is not self.judge:
                 self.judge_name += " (default)"
+        self.provers = {
+            name: _helper(each, "prover", f"provers[{name!r}]") for name, each in (self.provers or {}).items()
+        }
+        if isinstance(self.prover, str) and self.prover in self.provers:
+            self.prover_name, self.prover = self.prover, self.provers[self.prover]
+        elif not isinstance(self.prover, bool):
+            self.prover = _helper(self.prover, "prover", "prover")
         if self.repair is not None and not isinstance(self.repair, bool):
             self.repair = _helper(self.repair, "repair", "repair")
 
@@ -220,8 +234,10 @@ class Settings:
             raise ValueError(f"max_n must be at least n ({self.n}), not {self.max_n}")
         for name in ("early_stop", "eager", "show_evidence", "lock_shadow"):
             one_of(name, getattr(self, name), [True, False])
-        if not isinstance(self.judges, Mapping | None):
-            raise TypeError(f'judges must be a dict such as {{"strict": model}}, not a {type(self.judges).__name__}')
+        for name in ("judges", "provers"):
+            if not isinstance(given := getattr(self, name), Mapping | None):
+                raise TypeError(f'{name} must be a dict such as {{"strict": model}}, not a {type(given).__name__}')
+        one_of("prove", self.prove, ["doubts", "all"])
         if isinstance(self.evidence_tools, str):
             raise TypeError(f"evidence_tools must be a list of names; write [{self.evidence_tools!r}]")
         names = () if isinstance(self.actions, bool) else self.actions

@@ -11,6 +11,7 @@ from .certify import certify
 from .control import settle
 from .gate import gate
 from .judge import judge
+from .prove import prove
 from .release import joined
 from .repair import derive_repair
 from .retrieve import retrieve
@@ -22,6 +23,7 @@ def _certify(turn: Turn) -> Stage[None]:
     # To stop early, the sampler has already had each wave checked.
     if not turn.record.candidates:
         yield from certify(turn)
+    yield from prove(turn)
 
 
 def _gate(turn: Turn) -> Stage[None]:

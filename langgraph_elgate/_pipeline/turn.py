@@ -8,9 +8,10 @@ from typing import Any, cast
 
 from .._certifiers.protocol import Ballot, Certifier, Form
 from .._core.case import Case
-from .._core.jobs import Job, OutOfTime, Stage, as_result
+from .._core.describe import written_calls
+from .._core.jobs import PROVE, Job, OutOfTime, Stage, as_result
 from .._core.policy import POLICIES, Policy
-from .._core.proof import Failure, Passage, Sample, ToolCalls
+from .._core.proof import Failure, Passage, Proof, Sample, ToolCalls
 from .._core.record import Decision
 from .._evidence.conversation import is_conversation, question_of
 from .._evidence.passages import as_passages
@@ -26,10 +27,14 @@ from .._models.calls import Reply, call_config, is_cached_copy, model_job
 from .._models.messages import PASSES, TOOL_CALL
 from .._models.prompts import Material, request
 from .._models.types import ChatModel, Config, Json, Message
+from .._verifier import read_proof
 from .redact import rewritten, without_keys
+from .roles import Helper
 from .settings import Settings
 
 _LONGEST_ERROR = 500
+_SHARE_OF_TIME = {"retrieve": 1 / 3, PROVE: 2 / 3}
+"""A retriever or a prover that hangs must leave time for the samples."""
 
 NOT_NEEDED = "not needed"
 """The note on a sample that was still under way when the others settled the turn."""
@@ -85,7 +90,9 @@ class Turn:
     def begin(cls, settings: Settings, asked: str | Sequence[Message], **given: Any) -> "Turn":
         """Start a turn outside a graph, from a question or a conversation."""
         question, messages = (Question(asked), ()) if isinstance(asked, str) else (question_of(asked), asked)
-        record = Decision(question=question.text, policy=settings.policy, judge=settings.judge_name)
+        record = Decision(
+            question=question.text, policy=settings.policy, judge=settings.judge_name, prover=settings.prover_name
+        )
         return cls(settings, record, question, messages=messages, **given)
 
     @property
@@ -105,6 +112,16 @@ class Turn:
     @property
     def stops_early(self) -> bool:
         return self.settings.early_stop
+
+    @property
+    def repairer(self) -> Helper | None:
+        """The model or the function that makes repairs."""
+        setting = self.settings.repair
+        return (None if self.once else self.model) if setting is True else setting or None
+
+    @property
+    def can_repair(self) -> bool:
+        return hasattr(self.repairer, "invoke")
 
     @property
     def asks_a_person(self) -> bool:
@@ -205,6 +222,10 @@ class Turn:
             else Sample(note="failed")
         )
         self.record.samples.append(sample)
+        if reply and "proof" in reply and not self.policy.papers_certificates:
+            with self.guarded("proof"):
+                about = written_calls(sample.tool_calls) or reply["text"]
+                self.record.proofs.append(Proof(about=about, prover="recorded", claims=read_proof(reply["proof"])))
         searched = as_passages(reply["found"], "search") if reply and reply.get("found") else ()
         if found := [passage for passage in searched if passage not in self.record.passages]:
             self.record.passages = [*self.record.passages, *found]
@@ -224,8 +245,7 @@ class Turn:
         now, step = time.monotonic(), self.settings.step_timeout
         ends = [] if step is None or role == "sample" else [(now + step, False)]
         if self.deadline is not None:
-            # A retriever that hangs must leave time for the samples.
-            ends.append((now + (self.deadline - now) / 3 if role == "retrieve" else self.deadline, True))
+            ends.append((now + (self.deadline - now) * _SHARE_OF_TIME.get(role, 1), True))
         return min(ends) if ends else (None, False)
 
     def run(self, jobs: list[Job]) -> Stage[list[Any]]:

@@ -1,6 +1,8 @@
 """Solves a model's written derivation exactly, without running it."""
 
-from .evaluate import Solution, solve
+from .arithmetic import Number, apply, function
+from .evaluate import SIGNS, Solution, solve
 from .limits import Refused
+from .parse import parse_line
 
-__all__ = ["Refused", "Solution", "solve"]
+__all__ = ["SIGNS", "Number", "Refused", "Solution", "apply", "function", "parse_line", "solve"]

@@ -11,7 +11,7 @@ from .arithmetic import Number, apply, derived, function
 from .limits import MAX_NODES, MAX_UNKNOWNS, Refused, bounded
 from .parse import parse, program
 
-_SIGNS = {
+SIGNS = {
     ast.Add: "+",
     ast.Sub: "-",
     ast.Mult: "*",
@@ -113,12 +113,12 @@ class _Evaluator:
                 return self.names[name]
             case ast.UnaryOp(op=ast.USub() | ast.UAdd()):
                 inner = self.number(self.value(node.operand))
-                sign = _SIGNS[ast.Sub if isinstance(node.op, ast.USub) else ast.Add]
+                sign = SIGNS[ast.Sub if isinstance(node.op, ast.USub) else ast.Add]
                 signed = apply(sign, Number(Fraction(0)), inner)
                 return replace(signed, computed=inner.computed or not isinstance(inner.value, Fraction))
-            case ast.BinOp() if type(node.op) in _SIGNS:
+            case ast.BinOp() if type(node.op) in SIGNS:
                 left, right = (self.number(self.value(side)) for side in (node.left, node.right))
-                return apply(_SIGNS[type(node.op)], left, right)
+                return apply(SIGNS[type(node.op)], left, right)
             case ast.Compare(ops=[ast.Eq()], comparators=[other]):
                 return self.equation([self.value(node.left), self.value(other)])
             case ast.List() | ast.Tuple():

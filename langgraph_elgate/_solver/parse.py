@@ -70,3 +70,13 @@ def parse(source: str) -> ast.Module:
         if not level:
             return tree
     raise Refused(f"it is nested more than {MAX_DEPTH} deep")
+
+
+def parse_line(line: str) -> ast.expr:
+    """Parse one statement of fact, such as `6 * 3 == 18`, which may be written with one equals sign."""
+    if len(line) > MAX_CHARACTERS:
+        raise Refused(f"it is longer than {MAX_CHARACTERS} characters")
+    match parse(_EQUALS.sub("==", line if '"' in line else line.translate(_SYMBOLS)).strip()).body:
+        case [ast.Expr(value=expression)]:
+            return expression
+    raise Refused("it is not one comparison")

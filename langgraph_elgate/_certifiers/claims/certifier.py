@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import cast
 
-from ..._core.proof import Candidate, Certificate, Citation, Passage, unchecked
+from ..._core.proof import RULES, Candidate, Certificate, Citation, Passage, unchecked
 from ..._core.standing import consensus_of
 from ..._evidence.ledger import Ledger
 from ..._evidence.search import Page
@@ -16,11 +16,13 @@ from ..._language.details import details
 from ..._language.negation import NEGATION
 from ..._language.reply import json_object, visible
 from ..._language.reports import PERSONAL, reports, spaced
-from ..._language.text import sentences, terms, words
+from ..._language.statements import Statement, statements
+from ..._language.text import is_english, sentences, terms, words
 from ..._models.messages import text_of
 from ..lookup import is_looked_up
 from ..protocol import Inquiry, Rule
-from .checker import Checker, Ruling, Setting, of_claims, strength_of
+from ..proved import of_claims, proof_of, proved_reply
+from .checker import Checker, Ruling, Setting, strength_of
 from .finding import Fault
 from .wording import names_in
 
@@ -70,7 +72,13 @@ def claims_of(turn: Inquiry, reply: str) -> Certificate:
     if not can_check_claims(turn):
         return unchecked()
     rulings = rulings_on(turn, reply)
-    return of_claims([ruling.claim for ruling in rulings], "claims", strength_of(rulings))
+    ruled = of_claims([ruling.claim for ruling in rulings], "claims", strength_of(rulings), RULES)
+    proof = proof_of(turn, reply)
+    return proved_reply(turn, reply, statements_of(turn, reply), ruled, proof) if proof and proof.claims else ruled
+
+
+def statements_of(turn: Inquiry, reply: str) -> list[Statement]:
+    return statements(reply, foreign=not is_english(visible(reply) or "", turn.question.text))
 
 
 def _faults(turn: Inquiry, candidate: Candidate) -> list[Fault]:
@@ -95,9 +103,6 @@ def _as_rival(turn: Inquiry, candidate: Candidate) -> Certificate:
     """
     proof, consensus = claims_of(turn, candidate.text or ""), consensus_of(turn.record)
     against = _faults(turn, consensus)
-    if proof.support == "supported" and claims_of(turn, consensus.text or "").support == "unchecked" and not against:
-        note = "Its claims are supported, but nothing speaks against the consensus."
-        return proof.model_copy(update={"support": "unchecked", "note": note})
     sourced = any(claim.supported or claim.sources for claim in proof.claims)
     sourced = sourced or (any(fault.is_action for fault in against) and _admits_failure(turn, candidate.text or ""))
     if proof.support == "unchecked" and sourced and not _faults(turn, candidate) and any(f.sure for f in against):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from ..._core.proof import Certificate, Citation, Claim, Operand, Support
+from ..._core.proof import Citation, Claim, Operand
 from ..._evidence.facts import is_record
 from ..._evidence.ledger import Ledger, Place
 from ..._evidence.search import Page
@@ -143,6 +143,7 @@ class Checker:
             reply_end=statement.end,
             supported=supported,
             doubted=bool(certain or strays) and not any(fault.is_shown or fault.is_action for fault in certain),
+            cause="action" if any(fault.is_action for fault in certain) else None,
             checked=supported or bool(certain or strays),
             reason=None if supported else reason or "No rule can check its wording.",
             missing=list(dict.fromkeys([*(fault.what for fault in faults), *([] if foreign else new)])),
@@ -283,22 +284,3 @@ def strength_of(rulings: Sequence[Ruling]) -> float:
     for ruling in rulings:
         strength *= _FAULT if any(fault.sure for fault in ruling.faults) else 1 if ruling.claim.supported else _STRETCH
     return round(strength, 4)
-
-
-def of_claims(claims: list[Claim], method: str, strength: float | None = None) -> Certificate:
-    """Sum claims up. One unsupported claim voids a reply, and it is certified only when every claim is supported."""
-    failed = [claim for claim in claims if claim.support == "unsupported"]
-    unsure = sum(not claim.checked for claim in claims)
-    if failed:
-        support, note = "unsupported", f"{len(failed)} of {len(claims)} claims lack support."
-    elif unsure or not claims:
-        support, note = (
-            "unchecked",
-            f"{unsure} of {len(claims)} claims could not be checked." if claims else "It makes no claim.",
-        )
-    else:
-        support, note = "supported", None
-    doubted = bool(failed) and all(claim.doubted for claim in failed)
-    return Certificate(
-        support=cast(Support, support), doubted=doubted, method=method, note=note, claims=claims, strength=strength
-    )

@@ -1,0 +1,128 @@
+"""Asks the prover, where a proof could change what happens."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any, cast
+
+from .._certifiers.claims.certifier import can_check_claims, claims_of, statements_of
+from .._certifiers.function import as_shown_to_a_function
+from .._certifiers.proved import proof_of
+from .._core.describe import written_calls
+from .._core.jobs import PROVE, Job, Stage, function_job, then
+from .._core.proof import BY_USER, Candidate, Proof
+from .._core.standing import consensus_of, rivals
+from .._kinds.text import TextKind
+from .._language.reply import stated, visible
+from .._models.calls import model_job, model_name
+from .._models.prompts import request
+from .._models.types import ChatModel, Json
+from .._prover.request import conversation, read_reply
+from .._verifier import read_proof
+from .certify import certify
+from .roles import Helper
+from .turn import Turn
+
+_BARE = 3
+"""A reply of this many words or fewer is a short answer, which has its own certificate."""
+
+
+def _prover(turn: Turn) -> Helper | None:
+    """Return the turn's prover, unless it has none, may not use it, or has seen it fail."""
+    settings = turn.settings
+    if turn.policy.papers_certificates or not settings.certifier.uses_default or turn.lost_evidence or turn.unreadable:
+        return None
+    if any(error.stage == PROVE for error in turn.record.errors):
+        return None
+    chosen = settings.provers.get(turn.record.prover or "", settings.prover)
+    return (None if turn.once else turn.model) if chosen is True else chosen or None
+
+
+def _can_be_proved(turn: Turn, candidate: Candidate) -> bool:
+    """Say whether a candidate is prose or a gated call, has not been put to the prover, and is the rules' to judge."""
+    proof, kind = candidate.proof, turn.kind
+    if proof_of(turn, candidate.text, candidate.tool_calls) or not proof or proof.method in BY_USER:
+        return False
+    if candidate.tool_calls:
+        return turn.is_gated(candidate.tool_calls) and (candidate.support != "unsupported" or candidate.doubted)
+    if kind.has_claims or kind.reads_calls:
+        return can_check_claims(turn)
+    text = visible(candidate.text or "") or ""
+    is_sentence = len(text.split()) > _BARE and not stated(text)
+    is_free = isinstance(kind, TextKind) and not (turn.settings.kind or turn.extractor or turn.record.derivations)
+    return is_free and turn.in_conversation and (is_sentence or turn.settings.prove == "all")
+
+
+def due(turn: Turn) -> Candidate | None:
+    """Return the next candidate to prove: the consensus, and if that fails, whichever could take its place."""
+    if not turn.record.candidates or not _prover(turn):
+        return None
+    consensus = consensus_of(turn.record)
+
+    def is_needed(candidate: Candidate) -> bool:
+        is_rewrite = not candidate.samples and not turn.kind.reads_calls
+        return bool(candidate.tool_calls) or turn.settings.prove == "all" or is_rewrite
+
+    if _can_be_proved(turn, consensus) and (is_needed(consensus) or consensus.support == "unsupported"):
+        return consensus
+    for rival in sorted(rivals(turn.record), key=lambda c: not c.may_win) if consensus.support == "unsupported" else ():
+        could_win = not rival.samples or not turn.kind.objection(turn, consensus, rival)
+        if could_win and _can_be_proved(turn, rival) and (is_needed(rival) or not rival.certified):
+            return rival
+        if rival.may_win:
+            break
+    return None
+
+
+def _items(turn: Turn, candidate: Candidate) -> tuple[list[str], list[str]]:
+    """List what a model is to prove: the words that each claim is about, and each as the model is shown it."""
+    if calls := [call for call in candidate.tool_calls if turn.is_gated([call])]:
+        return [call["name"] for call in calls], [written_calls([call]) for call in calls]
+    text = candidate.text or ""
+    proved = {c.reply_end for c in claims_of(turn, text).claims if c.supported and turn.settings.prove != "all"}
+    said = [s.text for s in statements_of(turn, text) if s.end not in proved and s.role not in ("code", "header")]
+    return said, said
+
+
+def _read(read: Callable[[], list[Json]], tokens: list[int]) -> Json:
+    """Read a proof into plain JSON, so that a checkpoint can keep it. One that cannot be read is still paid for."""
+    try:
+        return {"claims": read(), "tokens": tokens}
+    except ValueError as error:
+        return {"claims": [], "tokens": tokens, "error": f"unreadable proof: {error}"}
+
+
+def _job(turn: Turn, prover: Helper, candidate: Candidate) -> Job | None:
+    if not hasattr(prover, "invoke"):
+        job = function_job(PROVE, cast(Any, prover), turn.case, as_shown_to_a_function(turn, candidate))
+        return then(job, lambda proof: _read(lambda: [] if proof is None else read_proof(proof), [0, 0]))
+    says, shown = _items(turn, candidate)
+    documents = [passage for passage in turn.shown if passage.speaker == "document"]
+    material = {
+        **conversation(turn.messages, turn.record.question, documents, turn.settings.evidence_tools),
+        **({} if candidate.tool_calls else {"Reply": visible(candidate.text or "") or ""}),
+        "Item": shown,
+    }
+    prompt = request(turn.settings.prompts["prove_call" if candidate.tool_calls else "prove"], material)
+    job = model_job(PROVE, cast(ChatModel, prover), prompt, turn.config)
+    return then(job, lambda reply: _read(lambda: read_reply(reply["text"], says), reply["tokens"])) if says else None
+
+
+def prove(turn: Turn, pending: int = 0) -> Stage[None]:
+    """Get each proof that is due, and check the candidates again. `pending` calls are under way, and uncounted."""
+    record = turn.record
+    while (candidate := due(turn)) and (prover := _prover(turn)) and turn.allowance(pending + 1) > pending:
+        name = record.prover if record.prover and record.prover in turn.settings.provers else model_name(prover)
+        record.proofs.append(
+            proof := Proof(about=written_calls(candidate.tool_calls) or candidate.text or "", prover=name)
+        )
+        with turn.guarded(PROVE):
+            if job := _job(turn, prover, candidate):
+                turn.emit(PROVE, prover=name)
+                key = sha256(proof.about.encode(errors="replace")).hexdigest()
+                [result] = yield from turn.call([replace(job, key=f"proof {key}")])
+                proof.claims = [] if isinstance(result, BaseException) else result["claims"]
+                if isinstance(result, dict) and "error" in result:
+                    turn.fail(PROVE, result["error"])
+        if proof.claims:
+            yield from certify(turn)

@@ -1,0 +1,59 @@
+"""What a chat model is shown to write a proof, and how its short form is read.
+
+The evidence comes first, in the conversation's order, and what is to be proved comes last. So a provider's cache serves
+the proof of a rewrite, and of the next turn.
+"""
+
+import json
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from .._core.proof import Passage
+from .._evidence.tools import tool_uses, written_call
+from .._language.reply import visible
+from .._models.messages import text_of
+from .._models.prompts import passage_texts
+from .._models.types import Json, Message
+from .._verifier import read_proof
+
+_SPEAKERS = {"system": "system prompt", "human": "user", "ai": "agent, not evidence"}
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def conversation(
+    messages: Sequence[Message], question: str, documents: Sequence[Passage], tools: Collection[str] | None
+) -> dict[str, str]:
+    """Label each part of a conversation and each document. `tools` are those whose results count, or `None` for all."""
+    uses = {id(message): use for use, message in tool_uses(messages)}
+    parts = [] if messages else [("user", question)]
+    for message in messages:
+        if (use := uses.get(id(message))) is None:
+            parts.append((_SPEAKERS.get(message.type, message.type), text_of(message)))
+        elif tools is None or use.name in tools:
+            parts += [("call", written_call(use)), ("error" if use.failed else "result", use.result)]
+    parts += (("document", text) for text in passage_texts(documents, whole=True))
+    return {f"{at} ({who})": text for at, (who, text) in enumerate((part for part in parts if part[1].strip()), 1)}
+
+
+def _object_in(text: str) -> Json:
+    start = text.find("{")
+    try:
+        return dict(_DECODER.raw_decode(text, max(start, 0))[0])
+    except (ValueError, TypeError, RecursionError):
+        raise ValueError("it holds no JSON object") from None
+
+
+def _as_claim(says: str, entry: Any) -> Json:
+    if isinstance(entry, dict):
+        return {"verdict": "backed", **entry, "says": says}
+    return {"says": says, "verdict": "none" if entry == "none" else "backed", "quotes": entry}
+
+
+def read_reply(text: str, items: Sequence[str]) -> list[Json]:
+    """Read a model's proof of the numbered `items`, in the short or the full form, or raise `ValueError`."""
+    found = _object_in(visible(text) or "")
+    if "claims" in found:
+        return read_proof(found)
+    entries = {key.lower().removeprefix("item").strip(): entry for key, entry in found.items()}
+    numbered = ((says, entries.get(str(number))) for number, says in enumerate(items, 1))
+    return read_proof({"claims": [_as_claim(says, entry) for says, entry in numbered if entry]})

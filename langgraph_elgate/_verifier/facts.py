@@ -1,0 +1,85 @@
+"""What a proof has established so far: the values in its quotations, and the results of its working."""
+
+import re
+from collections import Counter
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+
+from .._language.details import Detail, details, number_key
+from .._language.measures import converted
+from .quotations import locate
+
+CONSTANTS = frozenset(
+    Fraction(text)
+    for text in """0 1 2 3 4 5 6 7 8 9 10 11 12 14 16 24 25 28 30 31 36 52 60 100 180 360 365 1000 1024 3600
+    5280 1e6 1e9 0.01 0.05 0.1 0.25 0.5 0.75 1.5 3.14""".split()
+)
+"""Numbers that need no source: small counts, and the ones in calendars, coins and units."""
+
+_NUMERAL = re.compile(r"\d{1,40}(?:\.\d{1,40})?")
+_SHORT_HASH = 7
+
+
+def _same_amount(given: Detail, wanted: Detail) -> bool:
+    """Say whether one amount is another, rounded to its last digit. A unit or a scale may be left unsaid."""
+    slack = wanted.step / 2 + 1e-9
+    if given.unit and wanted.unit and given.unit != wanted.unit:
+        amount = converted(given.value, given.unit, wanted.unit)
+        return amount is not None and abs(amount - wanted.value) <= min(slack, 0.05 * abs(amount) + 1e-9)
+    if given.step > 1 and wanted.step > 1:
+        return abs(abs(given.value) - abs(wanted.value)) <= slack
+    return not set(given.keys).isdisjoint(wanted.keys) or abs(abs(given.value) - abs(wanted.value)) <= slack
+
+
+def gives(given: Detail, wanted: Detail) -> bool:
+    """Say whether one figure, date, time or identifier is the other, however each is written."""
+    if given.sort == wanted.sort == "number":
+        return _same_amount(given, wanted)
+    same_year = wanted.sort != "date" or not (given.value and wanted.value) or given.value == wanted.value
+    return same_year and not set(given.keys).isdisjoint(wanted.keys)
+
+
+class Established:
+    """Some quotations and results, and the values in them. A value is read only when it is first asked for."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self._texts = texts
+
+    @cached_property
+    def _whole(self) -> str:
+        return "\n".join(self._texts)
+
+    @cached_property
+    def _numerals(self) -> Counter[float]:
+        """Each number as it is written, and each number inside a date, a time or an identifier."""
+        return Counter(map(number_key, map(float, _NUMERAL.findall(self._whole))))
+
+    @cached_property
+    def _details(self) -> list[Detail]:
+        return [detail for text in self._texts for detail in details(text)]
+
+    def times_given(self, value: Fraction | str) -> int:
+        """Count the places that give a number or some words."""
+        if isinstance(value, str):
+            return self._whole.lower().count(value.lower()) if value.strip() else 0
+        key = number_key(float(value))
+        return self._numerals[key] or sum(key in detail.keys for detail in self._details)
+
+    def covers(self, wanted: Detail) -> bool:
+        """Say whether a detail of the reply is one of these values."""
+        if any(gives(given, wanted) for given in self._details):
+            return True
+        if wanted.sort in ("code", "date") and locate(wanted.text, self._whole):
+            return True
+        if wanted.sort == "time":
+            # A record may give the hour and the minute a field each.
+            pairs = pairwise(map(float, _NUMERAL.findall(self._whole)))
+            return any(f"T{hour:02g}:{minute:02g}" in wanted.keys for hour, minute in pairs)
+        if wanted.sort == "code":
+            is_hash = len(wanted.text) >= _SHORT_HASH and wanted.text.isalnum()
+            return is_hash and any(given.text.startswith(wanted.text) for given in self._details)
+        # A bare number may be a part of something longer, as a year is of a date, or a card's last digits of its id.
+        parts = _NUMERAL.findall(wanted.text)
+        is_bare = wanted.text.rstrip("%").isdigit() and not wanted.is_money
+        return wanted.sort == "number" and (is_bare or len(parts) > 1) and all(self._numerals[float(p)] for p in parts)
