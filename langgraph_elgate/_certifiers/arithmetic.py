@@ -6,8 +6,8 @@ from .._core.proof import Certificate
 from .._evidence.search import Page
 from .._language.question import Question
 from .._language.votes import Group
-from .claims.certifier import with_conversation
 from .derivation import Derived
+from .in_conversation import with_conversation
 from .lookup import in_its_unit, is_computable, is_looked_up, quoted
 from .protocol import Inquiry
 from .slips import slipped_from

@@ -10,18 +10,18 @@ from .._core.proof import Candidate, Certificate, Claim
 from .._evidence.facts import is_record
 from .._evidence.ledger import Place
 from .._evidence.search import Page
-from .._evidence.things import Fact
 from .._language.claims import content
 from .._language.cues import NO, SWITCH_IN_WORDS, YES_OR_NO
 from .._language.question import Question, as_statement
 from .._language.text import stem, terms
 from .._models.encoders import ENTAILMENT, MULTILINGUAL_ENTAILMENT, Entails, Verdict, entails
-from .claims.appeal import asserted, cleared, is_open, refused
-from .claims.certifier import rulings_on
-from .claims.checker import Ruling
-from .claims.names import is_supposed
+from .._screen.screen import Ruling
+from .._screen.tracing import is_supposed, quotation
+from .._verifier import Evidence
+from .appeal import asserted, cleared, refused
+from .claims import rulings_on
 from .protocol import ByModel, Inquiry, locally
-from .proved import of_claims
+from .proved import evidence_of, of_claims
 
 THRESHOLD = 0.5
 
@@ -32,7 +32,7 @@ _FACTS = 4
 class Premise:
     """The few sentences that bear on a statement. A model reads these better, and faster, than whole passages."""
 
-    parts: list[tuple[Page, Fact]]
+    parts: list[Place]
 
     @classmethod
     def of(cls, statement: str, pages: Sequence[Page], most: int = _FACTS) -> "Premise":
@@ -46,14 +46,14 @@ class Premise:
             for fact in page.facts
             if not is_supposed(Place(page, fact))
         ]
-        parts: list[tuple[Page, Fact]] = []
+        parts: list[Place] = []
         while pool and len(parts) < most:
             at = max(range(len(pool)), key=lambda i: (len(pool[i][2] & left), len(pool[i][2])))
             page, fact, shared = pool.pop(at)
             # Two sentences that say the same may disagree, so the second best is read too.
             if parts and not shared & left and (len(parts) > 1 or 2 * len(shared) < len(wanted)):
                 break
-            parts.append((page, fact))
+            parts.append(Place(page, fact))
             left -= shared
         return cls(parts)
 
@@ -71,23 +71,32 @@ class Premise:
         return next((page.cite(fact.start, fact.end) for page, fact in self.parts), {})
 
 
-def _entailed(ruling: Ruling, premise: Premise, verdict: Verdict) -> Claim:
+def _entailed(ruling: Ruling, premise: Premise, verdict: Verdict, evidence: Evidence) -> Claim:
     if verdict.entailed >= THRESHOLD:
-        return cleared(ruling, premise.citation())
+        homes = (homes[0] for homes in ruling.finding.homes.values())
+        return cleared(ruling, list(map(quotation, [*premise.parts, *homes])), evidence) or ruling.claim
     contradicted = verdict.contradicted >= THRESHOLD
     return refused(ruling, f"An entailment model finds it {'contradicted' if contradicted else 'not entailed'}.")
 
 
-def entail_prose(replies: Sequence[list[Ruling]], pages: Sequence[Page], entails: Entails) -> list[Certificate]:
+def entail_prose(replies: Sequence[list[Ruling]], evidence: Evidence, entails: Entails, name: str) -> list[Certificate]:
     """Put the claims that no rule settled to the model, in one batch. These models are weak on figures and names."""
-    premises = {r.statement.body: Premise.of(r.statement.body, pages) for reply in replies for r in reply if is_open(r)}
-    verdicts = dict(zip(premises, entails([(premise.text, body) for body, premise in premises.items()]), strict=True))
+    said = {r.claim.text: r.finding.statement.plain for reply in replies for r in reply if not r.is_settled}
+    premises = {
+        text: Premise.of(body, [p for p in asserted(evidence.pages) if p.index is not None])
+        for text, body in said.items()
+    }
+    verdicts = dict(zip(said, entails([(premises[text].text, body) for text, body in said.items()]), strict=True))
     proofs = []
     for reply in replies:
-        bodies = [(ruling, ruling.statement.body) for ruling in reply]
-        claims = [_entailed(r, premises[body], verdicts[body]) if is_open(r) else r.claim for r, body in bodies]
-        odds = [verdicts[body].entailed if is_open(r) else float(r.claim.supported) for r, body in bodies]
-        proofs.append(of_claims(claims, "entailment", round(fmean(odds), 4) if odds else 0.0))
+        claims, odds = [], []
+        for ruling in reply:
+            verdict = None if ruling.is_settled else verdicts[ruling.claim.text]
+            claims.append(
+                _entailed(ruling, premises[ruling.claim.text], verdict, evidence) if verdict else ruling.claim
+            )
+            odds.append(verdict.entailed if verdict else float(ruling.claim.supported))
+        proofs.append(of_claims(claims, "entailment", round(fmean(odds), 4) if odds else 0.0, name))
     return proofs
 
 
@@ -127,6 +136,6 @@ class Entailment(ByModel):
         model = partial(entails, model=MULTILINGUAL_ENTAILMENT if name == "multilingual" else name)
         if turn.kind.has_claims:
             rulings = [rulings_on(turn, candidate.text or "") for candidate in candidates]
-            return locally(turn, partial(entail_prose, rulings, asserted(turn.heard), model))
+            return locally(turn, partial(entail_prose, rulings, evidence_of(turn), model, name))
         answers = [candidate.answer or "" for candidate in candidates]
         return locally(turn, partial(entail_answers, answers, turn.question, turn.pages, model))

@@ -11,6 +11,7 @@ from .._core.policy import Policy
 from .._core.proof import Candidate, Certificate, ToolCalls
 from .._core.record import Decision
 from .._evidence.search import Page
+from .._evidence.tools import ToolUse
 from .._language.question import Question
 from .._language.reading import Extractor
 from .._language.votes import Answer, Group
@@ -65,6 +66,9 @@ class Inquiry(Protocol):
 
     @property
     def pages(self) -> list[Page]: ...
+    @property
+    def uses(self) -> list[ToolUse]: ...
+
     @property
     def in_conversation(self) -> bool: ...
     @property

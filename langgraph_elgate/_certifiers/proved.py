@@ -9,6 +9,7 @@ from .._evidence.search import Page
 from .._evidence.tools import call_passages
 from .._language.details import Detail, details
 from .._language.statements import Statement
+from .._screen.screen import ABOUT_ACTIONS
 from .._verifier import Assertion, Evidence, Verdict, verify_calls, verify_reply
 from .protocol import Inquiry
 
@@ -17,7 +18,7 @@ def evidence_of(turn: Inquiry) -> Evidence:
     """Return what a proof may quote: the passages, the user's last words, and the calls that were made."""
     if "evidence" not in turn.memo:
         question = Passage(text=turn.question.text, source="user", speaker="user")
-        pages = [*turn.heard, *(Page(passage, None) for passage in (question, *call_passages(turn.messages)))]
+        pages = [*turn.heard, *(Page(passage, None) for passage in (question, *call_passages(turn.uses)))]
         # Words that a call has too are credited to whoever else said them.
         turn.memo["evidence"] = Evidence(sorted(pages, key=lambda page: page.passage.speaker == "call"))
     return cast(Evidence, turn.memo["evidence"])
@@ -75,7 +76,7 @@ def _settles(verdict: Verdict, ruled: Claim | None) -> bool:
     if verdict.verdict == "backed":
         # Only a result shows that something was done.
         shows_a_result = any(quote.page.passage.speaker in ("tool", "document") for quote in verdict.quotes)
-        return shows_a_result or not (is_fault and ruled and ruled.cause == "action")
+        return shows_a_result or not (is_fault and ruled and ruled.cause in ABOUT_ACTIONS)
     if verdict.verdict == "contradicted":
         return True
     is_proved = ruled is not None and ruled.supported

@@ -2,23 +2,21 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 from .._core.jobs import Stage
 from .._core.proof import Candidate, Certificate, Claim
 from .._evidence.conversation import system_prompt
 from .._language.reply import visible
-from .._language.statements import Statement
 from .._models.calls import model_name
 from .._models.prompts import SHOWN, passage_texts
 from .._models.types import ChatModel
-from .._verifier import Assertion, verify_reply
-from .claims.appeal import asserted, is_open, refused
-from .claims.certifier import rulings_on
-from .claims.checker import Ruling
+from .._screen.screen import Ruling
+from .appeal import asserted, cleared, refused
+from .claims import rulings_on
 from .protocol import ByModel, Inquiry
-from .proved import as_claim, evidence_of, of_claims
+from .proved import evidence_of, of_claims
 
 # Invisible characters are passed over between the parts, but kept in a quotation, whose passage may have them too.
 _GAP = r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*"
@@ -37,20 +35,18 @@ def read_quotations(text: str) -> dict[int, str | None]:
     return found
 
 
-def _claim(turn: Inquiry, ruling: Ruling, quotation: str | None) -> Claim:
-    """Take a quotation as support if the verifier accepts it as the claim's proof."""
-    text = ruling.claim.text
-    whole = ((0, len(text)), Statement(text, 0, len(text)).details)
-    [verdict] = verify_reply([Assertion(text, "backed", [quotation or ""])], text, [whole], evidence_of(turn))
-    if verdict.verdict:
-        return as_claim(text, ruling.claim.reply_start, verdict)
-    return refused(ruling, "A model found no sentence of the evidence that states it.")
+def _claim(turn: Inquiry, ruling: Ruling, quoted: Mapping[str, str | None]) -> Claim:
+    """Take a model's quotation as support, if the verifier accepts it as the claim's proof."""
+    if ruling.is_settled:
+        return ruling.claim
+    proved = cleared(ruling, [quoted[ruling.claim.text] or ""], evidence_of(turn))
+    return proved or refused(ruling, "A model found no sentence of the evidence that states it.")
 
 
 def check_by_quotation(turn: Inquiry, model: ChatModel, replies: Sequence[str]) -> Stage[list[Certificate] | None]:
     """Ask once about the claims that no rule settled. `None` if there are none, or the call failed."""
     made = [rulings_on(turn, reply) for reply in replies]
-    claims = list(dict.fromkeys(ruling.claim.text for reply in made for ruling in reply if is_open(ruling)))
+    claims = list(dict.fromkeys(ruling.claim.text for reply in made for ruling in reply if not ruling.is_settled))
     pages = [page for page in asserted(turn.heard) if page.passage.speaker != "user" or not turn.pages]
     shown = [page.passage for at, page in enumerate(pages) if at < 2 * SHOWN and page.passage.speaker != "system"]
     material = {"System prompt": system_prompt(turn.messages), "Passage": passage_texts(shown), "Claim": claims}
@@ -63,12 +59,7 @@ def check_by_quotation(turn: Inquiry, model: ChatModel, replies: Sequence[str]) 
         return None
     quoted = {claim: found.get(number) for number, claim in enumerate(claims, 1)}
     return [
-        of_claims(
-            [_claim(turn, r, quoted[r.claim.text]) if is_open(r) else r.claim for r in reply],
-            "quotation",
-            prover=model_name(model),
-        )
-        for reply in made
+        of_claims([_claim(turn, r, quoted) for r in reply], "quotation", prover=model_name(model)) for reply in made
     ]
 
 

@@ -12,8 +12,8 @@ from .._language.question import Question
 from .._language.spans import span_key
 from .._language.text import STOPWORDS, contains, terms
 from .._models.types import Json
-from .claims.certifier import with_conversation
 from .comparison import compare
+from .in_conversation import with_conversation
 from .protocol import Inquiry
 from .respelling import respellings
 

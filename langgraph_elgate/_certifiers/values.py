@@ -5,36 +5,28 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import datetime, time, timedelta, timezone
 from decimal import Decimal
-from functools import cached_property
-from itertools import chain, islice, product
 from typing import Any, cast
 
 from pydantic import TypeAdapter
 
 from .._core.describe import shorten
-from .._core.proof import Passage, Value
+from .._core.proof import Value
 from .._evidence.ledger import Ledger
-from .._evidence.search import Page
 from .._evidence.things import terms_of
 from .._language import cues
 from .._language.data import Leaf, choices_in, is_free_text, leaves
 from .._language.details import Detail, details, number_key
-from .._language.measures import CENTS, UNITS, converted, unit_named
+from .._language.measures import CENTS, unit_named
 from .._language.reports import only_looks, spaced
 from .._language.text import stem, words
-from .._models.messages import text_of
 from .._models.types import Json
-from .claims.appeal import asserted
-from .claims.calendar import Calendar
-from .claims.certifier import rulings_on
-from .claims.names import is_supposed
-from .claims.sources import homes_of
-from .claims.sums import Sums
+from .._screen.tracing import homes_of, is_supposed, is_verified
+from .appeal import asserted
 from .protocol import Inquiry
+from .proved import evidence_of
 
-_MOST_OPERANDS = 16
 _ISO_8601: TypeAdapter[datetime | time | timedelta] = TypeAdapter(datetime | time | timedelta)
 
 
@@ -79,44 +71,15 @@ class Sources:
     """A turn's evidence, as far as values may come from it. The model's own words and calls are no source."""
 
     def __init__(self, turn: Inquiry) -> None:
-        question = Page(Passage(text=turn.question.text, source="user", speaker="user"), None)
-        self._turn, self._ledger = turn, Ledger([*asserted(turn.heard), question])
-        self._sums, self._calendar, self._question = Sums(self._ledger), Calendar(self._ledger), question
+        self._evidence = evidence_of(turn)
+        self._ledger = Ledger(asserted(self._evidence.pages))
+        self._question = self._ledger.pages[-1]
 
     @classmethod
     def of(cls, turn: Inquiry) -> "Sources":
         if "sources" not in turn.memo:
             turn.memo["sources"] = cls(turn)
         return cast(Sources, turn.memo["sources"])
-
-    @cached_property
-    def _operands(self) -> list[Detail]:
-        """The figures nearest to hand: the user's, and then the latest results'."""
-        pages = (self._question, *self._ledger.pages[:-1])
-        found = (d for page in pages for each in page.sheet.details.values() for d in each if d.sort == "number")
-        return [
-            replace(detail, unit=detail.unit if detail.unit == UNITS["%"] else None)
-            for detail in islice(found, _MOST_OPERANDS)
-        ]
-
-    def _sum(self, detail: Detail) -> str | None:
-        """Find a sum that gives an amount, or the one by which an earlier reply worked it out."""
-        if found := self._sums.giving(replace(detail, step=min(detail.step, 0.01), unit=None), self._operands):
-            return found
-        replies = [text_of(message) for message in self._turn.messages if message.type == "ai"][-4:]
-        sources = (s for reply in replies for r in rulings_on(self._turn, reply) for s in r.claim.sources if s.sum)
-        return next((s.sum for s in sources if any(d.keys[0] in detail.keys for d in details(s.value))), None)
-
-    def _later_day(self, detail: Detail) -> str | None:
-        """Find the sum that gives a date from one in the conversation, as a stay of three nights gives its end."""
-        said = (d for each in self._question.sheet.details.values() for d in each)
-        spans = {converted(d.value, d.unit, UNITS["day"]) for d in said if d.unit}
-        for (month, day), span in product(cast(Any, detail.keys), filter(None, spans)):
-            with suppress(ValueError, OverflowError):
-                first = date(int(detail.value) or 2024, month, day) - timedelta(span)
-                if span >= 1 and any(self._ledger.find((first.month, first.day))):
-                    return f"{first:%m-%d} + {span:g} days"
-        return None
 
     def _forms(self, detail: Detail, leaf: Leaf) -> Iterator[Detail]:
         """Yield a detail, and a bare number in each unit that its name or its description gives it."""
@@ -159,15 +122,10 @@ class Sources:
 
     def _of_detail(self, detail: Detail, leaf: Leaf, found: Value) -> Value:
         for form in self._forms(detail, leaf):
-            if homes := homes_of(form, str(leaf.value), self._ledger):
+            if homes := homes_of(form, "", self._ledger):
                 home = max(homes[:20], key=lambda place: len(terms_of(spaced(leaf.key)) & place.fact.terms))
-                return found.model_copy(update={"support": "supported", **home.cite()})
-        if detail.sort == "date" and (later := self._later_day(detail)):
-            return found.model_copy(update={"support": "supported", "sum": later})
-        amounts = [form for form in self._forms(detail, leaf) if form.sort == "number" and not form.is_count]
-        lengths = (self._calendar.length(form, ()) for form in amounts)
-        if written := next(filter(None, chain(map(self._sum, amounts), lengths)), None):
-            return found.model_copy(update={"support": "supported", "sum": written})
+                is_sourced = is_verified(form, home, self._evidence) or is_verified(detail, home, self._evidence)
+                return found.model_copy(update={"support": "supported" if is_sourced else "unchecked", **home.cite()})
         if detail.is_count or self._may_be_meant(detail) or self._may_be_unix_time(detail, leaf, found):
             return found
         return _lacking(found, detail.text, doubted=detail.sort != "code")
@@ -195,7 +153,7 @@ class Sources:
             return None
         # The record and the tool may count one in cents and one in dollars.
         amounts = (number_key(d.value * scale) for d in details(_as_said(leaf.value)) for scale in (100, 0.01))
-        if any(any(self._ledger.find(amount)) for amount in amounts):
+        if any(any(self._ledger.between(amount, amount)) for amount in amounts):
             return None
         # Wording and figures among the other arguments may be just what makes the amount differ.
         names = (
@@ -223,7 +181,7 @@ class Sources:
             and not is_supposed(place)
             and name <= place.fact.terms
             and any(detail.sort in sorts and not detail.is_count for detail in place.details)
-            for place in self._ledger.sharing(name)
+            for place in self._ledger.having(name)
         )
 
     def quoting(self, text: str) -> Json | None:
@@ -253,7 +211,7 @@ class Sources:
         each = (self._of_detail(detail, leaf, found) for detail in details(text))
         order = ["unsupported", "supported", "unchecked"]
         traced = min(each, key=lambda one: (order.index(one.support), one.doubted), default=found)
-        if cues.IDENTIFIER_KEY.search(key) and text.strip() and (traced.support != "supported" or traced.sum):
+        if cues.IDENTIFIER_KEY.search(key) and text.strip() and traced.source is None:
             traced = _lacking(found, str(value), doubted=False)
         # A period may be said in words, as "half an hour", or left to the agent. Only figures can clash with it.
         lengths = (d for d in details(self._question.text) if d.unit and d.unit.dimension == "time")

@@ -2,24 +2,27 @@
 
 import re
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
+from typing import NamedTuple
 
-from .._certifiers.claims.checker import Checker, Setting
 from .._certifiers.entailment import Premise
 from .._core.proof import Certificate, Step
 from .._evidence.ledger import Ledger
 from .._evidence.search import Page
 from .._language import wording
-from .._language.claims import Statement, content, statements
+from .._language.claims import content
 from .._language.cues import NO, YES
 from .._language.figures import figures
 from .._language.question import Question, as_statement
 from .._language.spans import span_key
+from .._language.statements import Statement, statements
 from .._language.text import contains, stem, words
 from .._models.encoders import Pair, Verdict
-from .._verifier import CONSTANTS
+from .._screen.finding import Scene
+from .._screen.screen import Screen, makes_no_claim
+from .._verifier import CONSTANTS, Evidence
 from .sums import Sum, sums
 
 CHANNELS = ("logic", "fact", "epist", "info", "triang", "adv", "min")
@@ -38,11 +41,23 @@ def _share(part: frozenset[str], whole: frozenset[str]) -> float:
     return len(part & whole) / len(whole) if whole else 0.0
 
 
+class _Step(NamedTuple):
+    """A sentence of a reply, and the `body` that it asserts, which may be nothing."""
+
+    text: str
+    body: str
+
+
+def _steps(reply: str) -> list[_Step]:
+    said = (s for s in statements(reply) if s.role not in ("code", "header", "footnote"))
+    return [_Step(s.text, "" if makes_no_claim(s) else s.plain) for s in said]
+
+
 @dataclass
 class _Scorer:
     """Scores one step. `nli` takes a premise and a hypothesis."""
 
-    steps: Sequence[Statement]
+    steps: Sequence[_Step]
     at: int
     question: Question
     pages: Sequence[Page]
@@ -124,10 +139,9 @@ class _Scorer:
         if self.support is None:
             return None
         said = wording.proposition(self.steps[self.at].body)
-        rulings = Checker(Ledger(self.pages), Setting(self.question)).rulings(
-            said, [replace(self.steps[self.at], body=said)]
-        )
-        return 0.0 if any(fault.sure for ruling in rulings for fault in ruling.faults) else self.support.entailed
+        screen = Screen(Scene(Ledger(self.pages), self.question.terms), Evidence(self.pages))
+        rulings = screen.rulings([Statement(said, 0, len(said))])
+        return 0.0 if any(r.claim.support == "unsupported" and r.is_settled for r in rulings) else self.support.entailed
 
     def epist(self) -> float | None:
         if self.fact is None:
@@ -199,7 +213,7 @@ def score_steps(
             wanted[key] = None
         return verdicts.get(key, Verdict(0.0, 0.0))
 
-    split = [statements(reply, everything=True) for reply in replies]
+    split = list(map(_steps, replies))
     split = [steps if len(steps) <= MOST_STEPS else [] for steps in split]
     while True:
         scored = [

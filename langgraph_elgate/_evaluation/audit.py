@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from langchain_core.messages import AIMessage
 
-from .._certifiers.claims.certifier import rulings_on
 from .._core.describe import why, written_calls
 from .._core.record import Decision, names_of
 from .._models.calls import Reply, recorded_reply
@@ -19,6 +18,7 @@ from .._pipeline.select import turn_in_hand
 from .._pipeline.settings import Settings
 from .._pipeline.stages import run_stages
 from .._pipeline.turn import Turn
+from .._screen.screen import ABOUT_ACTIONS
 from .logs import GAP, Conversation
 
 WINDOW = 100
@@ -71,15 +71,10 @@ def _flags(turn: Turn) -> list[Flag]:
         reasons = dict.fromkeys(field.reason or "" for field in proof.fields if field.support == "unsupported")
         flags = [Flag(Sort.ARGUMENT, call, reason) for reason in reasons]
         return flags or [Flag(Sort.CALL, call, proof.note or "")]
-    undone = {
-        ruling.claim.text: fault.reason
-        for ruling in rulings_on(turn, record.text)
-        for fault in ruling.faults
-        if fault.is_action
-    }
-    flags = [Flag(Sort.ACTION, said, reason) for said, reason in undone.items()]
-    lacking = (claim for claim in proof.claims if claim.support == "unsupported" and claim.text not in undone)
-    flags += [Flag(Sort.CLAIM, claim.text, why(claim, names_of(record))) for claim in lacking]
+    lacking = [claim for claim in proof.claims if claim.support == "unsupported"]
+    sorts = (Sort.ACTION if claim.cause in ABOUT_ACTIONS else Sort.CLAIM for claim in lacking)
+    flags = [Flag(sort, claim.text, why(claim, names_of(record))) for sort, claim in zip(sorts, lacking, strict=True)]
+    flags.sort(key=lambda flag: flag.sort is not Sort.ACTION)
     flags += [Flag(Sort.CLAIM, record.text, f.reason or "") for f in proof.fields if f.support == "unsupported"]
     return flags or [Flag(Sort.CLAIM, record.text, proof.note or "Nothing in the conversation gives this answer.")]
 

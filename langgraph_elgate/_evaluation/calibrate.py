@@ -9,14 +9,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from scipy.stats import binom
-
 from .._models.types import Json
 from .._pipeline.settings import Settings
 from .comparison import compare, helps, scores_of
 from .marks import Marks, preference
 from .pool import Row
-from .stats import paired, percent
+from .stats import binomial_cdf, paired, percent
 
 FEWEST_ROWS = 30
 
@@ -75,7 +73,7 @@ def _abstaining(setups: list[Setup], max_error: float, risk: float) -> tuple[Set
         (setup, threshold, kept)
         for setup in setups
         for threshold in _THRESHOLDS
-        if (kept := setup.answered(threshold)) and binom.cdf(kept.count(False), len(kept), max_error) <= level
+        if (kept := setup.answered(threshold)) and binomial_cdf(kept.count(False), len(kept), max_error) <= level
     ]
     if not passed:
         return None, facts

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-
-from scipy.stats import binomtest
+from statistics import NormalDist
 
 from .._models.types import Json
 
@@ -13,7 +12,19 @@ def percent(part: float, whole: float) -> float | None:
 
 
 def wilson(part: int, whole: int) -> list[float] | None:
-    return [round(100 * end, 2) for end in binomtest(part, whole).proportion_ci(method="wilson")] if whole else None
+    """Give Wilson's interval for a share."""
+    if not whole:
+        return None
+    z = NormalDist().inv_cdf(0.975)
+    middle, half = part + z * z / 2, z * math.sqrt(part * (whole - part) / whole + z * z / 4)
+    return [round(100 * max(0.0, end) / (whole + z * z), 2) for end in (middle - half, middle + half)]
+
+
+def binomial_cdf(most: int, trials: int, chance: float) -> float:
+    """Give the chance of at most `most` successes. Each term is taken through its logarithm, so none overflows."""
+    orders = (math.lgamma(trials + 1) - math.lgamma(k + 1) - math.lgamma(trials - k + 1) for k in range(most + 1))
+    logs = (ways + k * math.log(chance) + (trials - k) * math.log1p(-chance) for k, ways in enumerate(orders))
+    return min(1.0, math.fsum(map(math.exp, logs)))
 
 
 def paired(ours: Sequence[bool], theirs: Sequence[bool]) -> Json:
@@ -29,5 +40,5 @@ def paired(ours: Sequence[bool], theirs: Sequence[bool]) -> Json:
         "won": won,
         "lost": lost,
         "broken": percent(lost, sum(theirs)),
-        "p": float(binomtest(won, won + lost).pvalue) if won + lost else 1.0,
+        "p": round(min(1.0, 2 * binomial_cdf(min(won, lost), won + lost, 0.5)), 14),
     }

@@ -6,6 +6,7 @@ from typing import Any
 
 from .._core.proof import Passage
 from .._language.dates import as_moment, find_moment
+from .._language.details import links
 from .._language.figures import Figure, figures, spelled
 from .._language.spans import span_key
 from .._language.text import STOPWORDS, fold, occurrences, terms, word_spans, words
@@ -17,6 +18,7 @@ from .things import Fact
 DEPTH = 50
 """Passages kept for a question. A right consensus often has its passage outside the top five."""
 
+_SIGNS = dict.fromkeys(code for code in (*range(128), *range(0x2000, 0x2070), 0xA0) if not chr(code).isalnum())
 _SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
 
@@ -70,13 +72,18 @@ class Page:
         return self.sheet.terms.union(terms(self.passage.title))
 
     @cached_property
-    def squeezed(self) -> str:
-        return "".join(self.words)
+    def links(self) -> dict[str, list[int]]:
+        """Where each link stands. The one that the passage comes from counts as standing at its start."""
+        found: dict[str, list[int]] = {key: [0] for key, _ in links(self.passage.source)}
+        for key, at in links(self.text):
+            for form in {key, key.partition("?")[0].rstrip("/")}:
+                found.setdefault(form, []).append(at)
+        return found
 
     @cached_property
     def letters_and_digits(self) -> str:
         """Its title and text with no case, spaces or punctuation."""
-        return "".join(filter(str.isalnum, self.passage.title + self.text)).casefold()
+        return (self.passage.title + self.text).lower().translate(_SIGNS)
 
     def find(self, answer: str) -> Iterator[tuple[int, int]]:
         """Find each place that has the answer in whole words, perhaps twice. A date or time may be respelled."""

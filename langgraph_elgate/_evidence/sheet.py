@@ -2,40 +2,33 @@
 
 import re
 import threading
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from contextlib import suppress
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import datetime, timezone
 from functools import cached_property, lru_cache
 from itertools import takewhile
-from typing import NamedTuple, cast
 
 from cachetools import LRUCache, cached
 
-from .._language.cues import MONEY_KEY, NAME_KEY, PLACE_KEY
-from .._language.dates import MONTHS, WEEKDAYS
+from .._language.cues import MOMENT_KEY, MONEY_KEY, NAME_KEY
 from .._language.details import Detail, details, number_key
+from .._language.figures import spelled
 from .._language.measures import CENTS, Unit, unit_named
-from .._language.places import places_coded
-from .._language.text import is_english, stem, terms, words
+from .._language.reports import spaced
+from .._language.text import fold, is_english, words
 from .facts import read_things
-from .things import Fact, Thing, terms_of
+from .things import Fact, Thing, terms_of, unescaped
 
-_MOMENT_KEY = re.compile(
-    r"time|date|created|updated|expir|\b(?:at|dt|on|due|until|since|from|start|end|ts)$", re.IGNORECASE
+_NUMERAL = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
+_GROUPED = re.compile(
+    r"\d{1,3}(?:[,.'’\u00a0\u2009\u202f ]\d{3}){1,6}(?:[.,]\d{1,9})?(?!\d)|\d{1,9},\d\d?(?!\d)(?:,[\d,]+)?"
 )
+_SWITCH = re.compile(r"""["']: ?["']?(?:true|false|null|none|no|yes)\b""", re.IGNORECASE)
+_SHORT_VALUE = 40
 _ISO_PERIOD = re.compile(
     r"P(?:(?P<years>\d+)Y)?(?:(?P<months>\d+)M)?(?:(?P<weeks>\d+)W)?(?:(?P<days>\d+)D)?"
     r"(?:T(?:(?P<hours>\d+)H)?(?:(?P<minutes>\d+)M)?)?"
 )
-
-
-class Entry(NamedTuple):
-    """A detail, and the fact that it stands in."""
-
-    fact: Fact
-    detail: Detail
 
 
 @lru_cache(maxsize=1 << 14)
@@ -49,7 +42,7 @@ def _details_of_value(key: str, value: str, currency: str) -> list[Detail]:
         return found
     [number] = found
     seconds = number.value / 1000 if number.value > 1e12 else number.value
-    if 1e9 < seconds < 3e9 and _MOMENT_KEY.search(key):
+    if 1e9 < seconds < 3e9 and MOMENT_KEY.search(key):
         return [number, *details(datetime.fromtimestamp(seconds, timezone.utc).strftime("%Y-%m-%d %H:%M"))]
     if CENTS.intersection(named):
         return [
@@ -70,102 +63,95 @@ def _details_of_value(key: str, value: str, currency: str) -> list[Detail]:
     return [replace(number, unit=unit)]
 
 
-def _calendar_words(day: Detail) -> Iterator[str]:
-    for month, date in cast(tuple[tuple[int, int], ...], day.keys):
-        yield from (stem(MONTHS[month - 1]), MONTHS[month - 1][:3], str(int(day.value)))
-        with suppress(ValueError):
-            yield stem(WEEKDAYS[datetime(int(day.value), month, date).weekday()])
+class _Details(dict[Fact, list[Detail]]):
+    """Each fact's details, read when they are first asked for."""
+
+    def __missing__(self, fact: Fact) -> list[Detail]:
+        if len(fact.value) >= _SHORT_VALUE:
+            found = details(fact.value, foreign=not is_english(fact.value))
+        else:
+            currencies = (other.value for other in fact.thing.facts[:30] if other.key.lower() == "currency")
+            found = _details_of_value(fact.key, fact.value, next(currencies, ""))
+        self[fact] = found
+        return found
 
 
 class Sheet:
-    """What a passage holds. Each index is built on first use."""
+    """What a passage holds. Each view is made on first use, and only some need the passage parsed."""
 
     def __init__(self, text: str) -> None:
-        self.size = len(text)
-        self.whole = read_things(text)
-        self.facts = sorted(self.whole.all_facts(), key=lambda fact: fact.start)
+        self.text = text
+        self.details = _Details()
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(unescaped(self.text) if "\\u" in self.text else self.text)
+
+    @cached_property
+    def lower(self) -> str:
+        """Its text in lower case, at the same offsets."""
+        return self.text.replace("İ", "I").lower()
 
     @cached_property
     def things(self) -> list[Thing]:
-        things = [self.whole]
+        things = [read_things(self.text)]
         for thing in things:
             things += thing.parts
         return things
 
     @cached_property
-    def details(self) -> dict[Fact, list[Detail]]:
-        currencies = {fact.thing: fact.value for fact in self.facts if fact.key.lower() == "currency"}
-        return {
-            fact: _details_of_value(fact.key, fact.value, currencies.get(fact.thing, ""))
-            if len(fact.value) < 40
-            else details(fact.value, foreign=not is_english(fact.value))
-            for fact in self.facts
-        }
+    def facts(self) -> list[Fact]:
+        return sorted((fact for thing in self.things for fact in thing.facts), key=lambda fact: fact.start)
 
     @cached_property
-    def by_key(self) -> dict[Hashable, list[Entry]]:
+    def numbers(self) -> tuple[list[float], list[int]]:
+        """The size of each run of digits, in order of size, and where each stands. A grouped number counts whole too."""
+        found = [(float(match[0]), match.start()) for match in _NUMERAL.finditer(self.text)]
+        for match in _GROUPED.finditer(self.text):
+            keys = (key for detail in details(match[0], foreign=True) + details(match[0]) for key in detail.keys)
+            found += ((key, match.start()) for key in keys if isinstance(key, float))
+        found.sort()
+        return [size for size, _ in found], [at for _, at in found]
+
+    @cached_property
+    def spelled(self) -> dict[float, list[int]]:
+        """Where each number in words stands."""
         index = defaultdict(list)
-        for fact, found in self.details.items():
-            for detail in found:
-                for key in detail.keys:
-                    index[key].append(Entry(fact, detail))
-        return dict(index)
-
-    @cached_property
-    def amounts(self) -> list[float]:
-        """Each number that it holds, in order of size."""
-        return sorted(key for key in self.by_key if isinstance(key, float))
-
-    @cached_property
-    def by_term(self) -> dict[str, list[Fact]]:
-        index = defaultdict(list)
-        for fact in self.facts:
-            for term in fact.terms:
-                index[term].append(fact)
+        for figure in spelled(self.text):
+            index[float(figure.value)].append(figure.start)
         return dict(index)
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        """Its words' stems, with the month, the weekday and the year of each date."""
-        days = {detail for found in self.details.values() for detail in found if detail.sort == "date"}
-        keys = {key for thing in self.things for key in thing.keys}
-        return frozenset(self.by_term).union(*map(terms_of, keys), *map(_calendar_words, days))
+        return frozenset().union(*(fact.terms for fact in self.facts))
 
     @cached_property
     def names(self) -> dict[str, list[Fact]]:
         """The fields that name their things, by each stem: those called a name, and each thing's first in words."""
         index = defaultdict(list)
         for thing in self.things:
-            worded = [fact for fact in thing.facts if fact.as_name and not self.details[fact]] or [
-                f for f in thing.facts if f.as_name
-            ]
-            for fact in {*worded[:1], *(fact for fact in thing.facts if NAME_KEY.search(fact.key))}:
-                for term in fact.as_name:
+            first = next((fact for fact in thing.facts if fact.as_name and not self.details[fact]), None)
+            for fact in thing.facts:
+                for term in fact.as_name if fact is first or NAME_KEY.search(fact.key) else ():
                     index[term].append(fact)
-        return {term: sorted(facts, key=lambda fact: fact.start) for term, facts in index.items()}
+        return dict(index)
 
     @cached_property
-    def places(self) -> frozenset[str]:
-        """The stems of the countries and regions that its fields give by code."""
-        codes = {f.value for f in self.facts if len(f.value) < 4 and f.value.isupper() and PLACE_KEY.search(f.key)}
-        return frozenset(terms(" ".join(name for code in codes for name in places_coded(code))))
-
-    @cached_property
-    def counts(self) -> frozenset[int]:
-        """The lengths of its lists and tables."""
-        return frozenset(length for thing in self.things for length in thing.lists.values())
+    def switch_words(self) -> frozenset[str]:
+        """The stems of the keys that are true, false or null, found without parsing."""
+        keys = {self.text[max(0, match.start() - 40) : match.start()] for match in _SWITCH.finditer(self.text)}
+        return frozenset().union(*(terms_of(spaced(key.replace("'", '"').rpartition('"')[2])) for key in keys))
 
     @cached_property
     def switches(self) -> list[tuple[Fact, frozenset[str]]]:
-        """The fields that are true, false or null, each with the stems that no other field has."""
-        found = {(fact.key, fact.on): fact for fact in self.facts if fact.switch}
-        return [
-            (fact, frozenset(t for t in fact.terms if all(f.key == fact.key for f in self.by_term[t])))
-            for fact in found.values()
-        ]
+        """The fields that are only ever true, false or null, each with the stems that no other key has."""
+        valued = {fact.key for fact in self.facts if not fact.switch}
+        found = [fact for fact in self.facts if fact.switch and fact.key not in valued]
+        keys = Counter(term for key in {fact.key for fact in self.facts} for term in terms_of(key))
+        return [(fact, frozenset(term for term in fact.terms if keys[term] == 1)) for fact in found]
 
 
-@cached(LRUCache(1_000_000, getsizeof=lambda sheet: sheet.size + 500), lock=threading.Lock())
+@cached(LRUCache(1_000_000, getsizeof=lambda sheet: len(sheet.text) + 500), lock=threading.Lock())
 def sheet_of(text: str) -> Sheet:
     """Read a passage, or recall it. About a million characters' worth is kept."""
     return Sheet(text)

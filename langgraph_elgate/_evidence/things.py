@@ -10,7 +10,7 @@ from itertools import islice
 from .._language.cues import SWITCHES
 from .._language.outline import Span
 from .._language.reports import spaced
-from .._language.text import sentence_spans, terms
+from .._language.text import fold, sentence_spans, terms
 
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[ntr]")
 _WORDED = re.compile(r"(?<![^\s_])[^\W\d_]{2}")
@@ -80,6 +80,10 @@ class Fact:
     def terms(self) -> frozenset[str]:
         own = terms_of(self.value) if len(self.value) < 60 else frozenset(terms(self.value))
         return terms_of(self.key) if self.switch else terms_of(self.key) | own
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
 
     @cached_property
     def as_name(self) -> frozenset[str]:

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from .._core.proof import Passage
@@ -14,6 +16,7 @@ from .._language.text import STOPWORDS, sentence_spans, stem, terms, words
 from .._models.messages import content_text, parts_of, text_of
 from .conversation import is_trimmed, last_question
 from .passages import as_passage
+from .sheet import sheet_of
 
 TOOL = "tool:"
 """Starts the source of a passage that a tool returned."""
@@ -21,6 +24,8 @@ TOOL = "tool:"
 _FIRST_WORD = re.compile(r"\w+|\S")
 _GOES_ON = re.compile(r"\w|\.\d")
 _LONGEST_GUESS = 500
+_LONGEST_NAME = 3
+_MOST_ECHOES = 200
 _BLANK = "·"
 STRUCTURED_RESPONSE = "Returning structured response: "
 """How LangChain hands the model's own structured response back to it."""
@@ -47,6 +52,15 @@ def _strings(value: Any) -> Iterator[str]:
 
 def _distinct_terms(text: str) -> set[str]:
     return set(map(stem, set(words(text)) - STOPWORDS))
+
+
+def _is_in_any(term: str, texts: Sequence[str]) -> bool:
+    """Say whether one of some texts has a word that starts with this stem, or this very number."""
+    root = term[:-1] if len(term) > 3 and term.isalpha() else term
+    end = "" if term.isalpha() else r"(?!\w)"
+    # With its first letter ahead of the look-behind, the pattern is searched for many times faster.
+    pattern = rf"{re.escape(root[0])}(?<![^\W_].){re.escape(root[1:])}{end}"
+    return any(root in lower and re.search(pattern, lower) for lower in (sheet_of(text).lower for text in texts))
 
 
 class _Guesses:
@@ -104,14 +118,18 @@ def _written(arguments: object, key: str = "") -> Iterator[str]:
     if isinstance(arguments, dict | list):
         for name, item in arguments.items() if isinstance(arguments, dict) else ((key, item) for item in arguments):
             yield from _written(item, str(name))
-    elif isinstance(arguments, str) and (arguments.count(" ") > 3 or FREE_TEXT_KEY.search(key)):
+    elif isinstance(arguments, str) and (arguments.count(" ") > _LONGEST_NAME or FREE_TEXT_KEY.search(key)):
         yield from (line.strip() for line in arguments.splitlines() if len(line.strip()) > 2)
 
 
+def _spellings(lines: Iterable[str]) -> dict[str, None]:
+    """Give each line as it is, and as JSON and Python write it in a string."""
+    return dict.fromkeys(form for line in lines for form in (line, json.dumps(line)[1:-1], repr(line)[1:-1]))
+
+
 def _without_own_words(text: str, written: Iterable[str]) -> str:
-    for line in written:
-        for form in {line, json.dumps(line)[1:-1], repr(line)[1:-1]}:
-            text = text.replace(form, _BLANK * len(form))
+    for form in written:
+        text = text.replace(form, _BLANK * len(form))
     return text
 
 
@@ -140,7 +158,17 @@ class ToolUse:
     failed: bool
     is_recent: bool
 
-    @property
+    @cached_property
+    def written(self) -> str:
+        """The call as a proof may quote it: the tool's name, and its arguments as JSON."""
+        return f"{self.name}({json.dumps(self.arguments, ensure_ascii=False, default=str, skipkeys=True)})"
+
+    @cached_property
+    def short_arguments(self) -> str:
+        """Its values that are names, numbers and addresses, and not the model's own prose."""
+        return "\n".join(value for value in _strings(dict(self.arguments)) if value.count(" ") <= _LONGEST_NAME)
+
+    @cached_property
     def has_acted(self) -> bool:
         """Whether it changed something, going by its name or by a result that confirms success."""
         confirms = any((json_object(self.result[:2000]) or {}).get(key) is True for key in ("ok", "success"))
@@ -159,15 +187,9 @@ def tool_uses(messages: Sequence[Any]) -> Iterator[tuple[ToolUse, Any]]:
             yield ToolUse(name, arguments, text_of(message), _failed(message, name), at > asked), message
 
 
-def written_call(use: ToolUse) -> str:
-    """Write a call as a proof may quote it: the tool's name, and its arguments as JSON."""
-    return f"{use.name}({json.dumps(use.arguments, ensure_ascii=False, default=str, skipkeys=True)})"
-
-
-def call_passages(messages: Sequence[Any]) -> list[Passage]:
+def call_passages(uses: Iterable[ToolUse]) -> list[Passage]:
     """List the calls that were made. Each shows only that it was made, with those arguments."""
-    uses = (use for use, _ in tool_uses(messages))
-    return [Passage(text=written_call(use), source=TOOL + use.name, title=use.name, speaker="call") for use in uses]
+    return [Passage(text=use.written, source=TOOL + use.name, title=use.name, speaker="call") for use in uses]
 
 
 def tool_passages(
@@ -181,22 +203,23 @@ def tool_passages(
         return []
     fresh = set(map(id, messages[-recent:] if recent else messages))
     passages: list[Passage] = []
-    known, learnt = _distinct_terms(asked), 0
+    known = _distinct_terms(asked)
     written: dict[str, None] = {}
     for use, message in tool_uses(messages):
         acts = not only_looks(use.name) or "think" in use.name
-        written |= dict.fromkeys(_written(use.arguments) if acts else ())
+        written |= _spellings(_written(use.arguments) if acts else ())
         if acts and MEMORY_TOOL.search(use.name):
-            written |= dict.fromkeys(_written(use.arguments.get("value"), "text"))
+            written |= _spellings(_written(use.arguments.get("value"), "text"))
         if is_trimmed(message) or (tools is not None and use.name not in tools):
             continue
         guesses, source = _Guesses(use.arguments), TOOL + use.name
         for passage in _returned(message, source):
             text = _without_own_words(passage.text, written)
-            if any(guesses.found_in(text, known)):
+            if guessed := set().union(*(terms for _, _, terms in islice(guesses.found_in(text, known), _MOST_ECHOES))):
                 # What an earlier result said is no guess. It is read only now, since most results hold no guess.
-                known.update(*(_distinct_terms(p.text) for p in passages[learnt:] if p.speaker != "call"))
-                learnt = len(passages)
+                earlier = [p.text for p in passages if p.speaker != "call"]
+                known.update(term for term in guessed - known if _is_in_any(term, earlier))
+            if guessed - known:
                 text = _without_echoes(text, guesses, known, failed=use.failed)
             if text.strip():
                 marks = {

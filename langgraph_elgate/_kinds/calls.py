@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Protocol, cast, runtime_checkable
 
-from .._certifiers.claims.certifier import claims_of, is_doubtful, rulings_on
+from .._certifiers.claims import claims_of, rulings_on
 from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Inquiry, Rule
 from .._certifiers.proved import proof_of, proved_calls
@@ -15,8 +15,7 @@ from .._core.proof import PROOF, RULES, Candidate, Certificate, Derivation, Supp
 from .._core.standing import consensus_of, first_reply, rivals
 from .._language.data import Leaf, leaves, meaning
 from .._language.reply import visible
-from .._language.reports import only_looks, reports
-from .._language.text import sentences
+from .._language.reports import only_looks
 from .._language.votes import Answer, Group, group_answers
 from .._models.calls import Reply
 from .._models.messages import TOOL_CALL
@@ -62,10 +61,9 @@ def _as_meant(turn: Inquiry, call: Json) -> Json:
 
 def _is_harmless(turn: Inquiry, text: str) -> bool:
     """Say whether a reply says something, but reports nothing as done and gives no detail that lacks a source."""
-    return (
-        bool(text.strip())
-        and not any(map(is_doubtful, rulings_on(turn, text)))
-        and not any(report.form in ("by agent", "perfect") for line in sentences(text) for report in reports(line))
+    rulings = rulings_on(turn, text)
+    return bool(text.strip()) and not any(
+        r.must_wait or any(each.is_done for each in r.finding.reports) for r in rulings
     )
 
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from .._certifiers.claims.wording import names_in
 from .._core.proof import Claim, ToolCalls
-from .._language.claims import content, statements
+from .._language.claims import content, names_in
 from .._language.details import details
 from .._language.negation import NEGATION
+from .._language.statements import statements
 from .._language.text import fold, stem
 
 _KEPT = 0.5
@@ -30,13 +30,13 @@ def corrects_reply(claims: Sequence[Claim], rival: str) -> bool:
 
     Leaving such a detail out is no correction, and wording that was objected to cannot be corrected.
     """
-    said = " ; ".join(statement.checked for statement in statements(rival))
+    said = " ; ".join(statement.plain for statement in statements(rival))
     theirs, their_words = _particulars(said), set(map(stem, content(rival)))
     kept: set[_Particular] = set()
     replaced: set[_Particular] = set()
     for claim in claims:
         objected = set(map(fold, claim.missing)) if claim.support == "unsupported" else set()
-        own = _particulars(" ; ".join(statement.checked for statement in statements(claim.text)))
+        own = _particulars(" ; ".join(statement.plain for statement in statements(claim.text)))
         wrong = {particular for particular, written in own.items() if written in objected}
         if claim.support == "unsupported" and not wrong:
             return False

@@ -4,23 +4,24 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from .._certifiers.claims.certifier import CLAIMS, can_check_claims, claims_of, rulings_on
-from .._certifiers.claims.wording import names_in
+from .._certifiers.claims import can_check_claims, claims_of, rulings_on, statements_of
 from .._certifiers.derivation import Derived
-from .._certifiers.protocol import Inquiry
+from .._certifiers.protocol import Inquiry, Rule
 from .._certifiers.proved import proof_of
 from .._core.describe import quoted_against, why
 from .._core.proof import Candidate, Certificate, Derivation, unchecked
 from .._core.standing import consensus_of, first_reply
-from .._language.claims import statements
+from .._language.claims import names_in
 from .._language.details import details
 from .._language.negation import NEGATION
 from .._language.reading import Unwrapped
 from .._language.reply import is_refusal, json_object, visible
-from .._language.text import fold, is_english, likeness, operators, sentences
+from .._language.reports import reports, spaced
+from .._language.text import fold, likeness, operators, sentences, terms
 from .._language.votes import Answer, Group, group_answers
 from .._models.calls import Reply
 from .._models.prompts import clip
+from .._screen.screen import claims_in, makes_no_claim
 from .corrections import corrects_reply
 from .kind import Repair
 from .text import TextKind
@@ -50,23 +51,47 @@ class _Gist(Answer):
 
 
 def _gist(turn: Inquiry, text: str) -> _Gist:
-    made = statements(text)
+    made = [statement for statement in statements_of(turn, text) if not makes_no_claim(statement)]
     if json_object(text) or "```" in text or not made:
         stance: Hashable = " ".join(fold(text).split()) if made or "```" in text else None
         return _Gist(None, stance, stance=stance)
-    foreign, rulings = not is_english(text, turn.question.text), rulings_on(turn, text)
-    said: set[Hashable] = {d.keys[0] for s in made for d in details(s.checked, foreign=foreign) if not d.is_count}
-    said.update(name for statement in made for name in ([] if foreign else names_in(statement.body)))
+    said: set[Hashable] = {detail.keys[0] for statement in made for detail in statement.details if not detail.is_count}
+    said.update(name for statement in made if not statement.foreign for name in names_in(statement.plain))
     said -= {*turn.question.words, *(detail.keys[0] for detail in details(turn.question.text))}
-    disputed = frozenset(f.what.lower() for ruling in rulings for f in ruling.faults) | frozenset(
-        word
-        for ruling in rulings
-        if ruling.claim.support == "unsupported" and not ruling.faults
-        for word in ruling.claim.missing
-    )
-    opening = next((statement.body for statement in made if statement.body), "")
-    stance = (bool(NEGATION.search(opening)), disputed, tuple(operators(text)) if not said else ())
+    objected = (ruling.claim for ruling in rulings_on(turn, text) if ruling.claim.support == "unsupported")
+    disputed = frozenset(word.lower() for claim in objected for word in claim.missing)
+    stance = (bool(NEGATION.search(made[0].plain)), disputed, tuple(operators(text)) if not said else ())
     return _Gist(None, (frozenset(said), stance), said=frozenset(said), stance=stance)
+
+
+def _admits_failure(turn: Inquiry, reply: str) -> bool:
+    """Say whether a reply reports nothing as done, and denies or repeats something of a call that has just failed."""
+    said, least = set(terms(reply)), 1 if NEGATION.search(reply) else 3
+    failures = (terms(f"{spaced(use.name)} {use.result[:500]}") for use in turn.uses if use.failed and use.is_recent)
+    return not any(r.is_done for r in reports(reply)) and any(
+        len(said.intersection(each)) >= least for each in failures
+    )
+
+
+def _certificate(turn: Inquiry, candidate: Candidate, objected: Sequence[Certificate]) -> Certificate:
+    """Give a reply's certificate. A correction of an `objected` reply has one, though no rule reads their shared words."""
+    text = candidate.text or ""
+    proof = claims_of(turn, text)
+    if proof.support != "unchecked" or not proof.claims or any(ruling.must_wait for ruling in rulings_on(turn, text)):
+        return proof
+    for other in objected:
+        reports_a_failure = any(claim.cause == "failed call" for claim in other.claims)
+        if corrects_reply(other.claims, text) or (reports_a_failure and _admits_failure(turn, text)):
+            note = "It corrects another reply, with details that have sources. Some of its wording was not checked."
+            return proof.model_copy(update={"support": "supported", "method": "correction", "note": note})
+    return proof
+
+
+def _check(turn: Inquiry) -> list[Certificate]:
+    standing = (consensus_of(turn.record), first_reply(turn.record) if turn.is_live else None)
+    proofs = (claims_of(turn, candidate.text or "") for candidate in standing if candidate)
+    objected = [proof for proof in proofs if proof.support == "unsupported"]
+    return [_certificate(turn, candidate, objected) for candidate in turn.record.candidates]
 
 
 def _gives_up(turn: Inquiry, text: str) -> bool:
@@ -81,7 +106,7 @@ class Prose(TextKind):
     """Certified claim by claim, and repaired by a rewrite."""
 
     name = "prose"
-    certifier = CLAIMS
+    certifier = Rule(_check)
     has_claims = True
 
     def answers(self, turn: Inquiry, replies: list[Unwrapped]) -> list[Answer]:
@@ -105,7 +130,7 @@ class Prose(TextKind):
         texts = {
             at: turn.record.samples[at].text or "" for at, reading in enumerate(readings) if isinstance(reading, Answer)
         }
-        silent = [] if turn.in_conversation else [at for at, text in texts.items() if not statements(text)]
+        silent = [] if turn.in_conversation else [at for at, text in texts.items() if not claims_in(text)]
         for at in silent if len(silent) < len(texts) else ():
             readings[at] = "no claim"
             del texts[at]

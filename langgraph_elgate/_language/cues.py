@@ -147,6 +147,7 @@ IN_ORDER = re.compile(r"\brespectively\b")
 ROUGHLY = re.compile(
     r"(?:\b(?:about|around|approximately|roughly|nearly|almost|over|under|than|above|below|near)|~)\W*$", re.I
 )
+LINE_NUMBER = re.compile(r"\b(?:lines?|steps?|rows?|options?|passages?)[ \d,–-]*$", re.IGNORECASE)
 LAST_DIGITS = re.compile(r"(?:\b(?:end(?:ing|s)|last)\b[\w ]{0,16}|[*•xX.…]{2})\W*$")
 BEFOREHAND = re.compile(r"\b(?:before|prior|earl(?:y|ier)|in advance|ahead|notice)\b", re.IGNORECASE)
 STARTS_ANEW = re.compile(r"\b(?:re(?:set|new|sum|start)\w*|next|new|again)\b", re.IGNORECASE)

@@ -5,16 +5,18 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
+from urllib.parse import unquote
 
 from .dates import days, plain_spaces, times
 from .figures import Figure, figures, spelled
 from .measures import CENTS, UNITS, Unit, unit_of, word_after
 
 _ADDRESS = re.compile(
-    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:https?://|\bwww\.)[^\s)>\]\"'*`]*[^\s)>\]\"'*`.,;:!?]"
+    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
     r"|(?<![\w.-])[a-z][a-z\d-]{1,40}(?:\.[a-z]{2,12}){1,3}/[\w/.-]*\w",
     re.ASCII,
 )
+_LINK = re.compile(r"(?:https?:\\?/\\?/|\bwww\.)(?:\\/|\([^\s()]*\)|[^\s()<>\[\]\"'*`\\|])+(?<![.,;:!?])")
 _TOKEN = re.compile(r"(?<![A-Za-z\d])[A-Za-z\d]+(?:[-_][A-Za-z\d]+)*")
 _AMOUNT_AND_WORD = re.compile(
     r"(?:[A-Z]?[a-z]+-)+\d{1,4}s?|[x×]\d+|(?:USD|EUR|GBP|CHF)\d+|\d+[x×]\d+\w*|\d+[hm]\d+[ms]?"
@@ -57,10 +59,24 @@ class Detail:
         """Whether it is a small whole number with no unit, which any long text holds by chance."""
         return self.sort == "number" and not self.unit and self.step == 1 and 0 <= self.value <= 12
 
+    def shifted(self, by: int) -> "Detail":
+        return replace(self, start=self.start + by, end=self.end + by)
+
 
 def is_link(detail: Detail) -> bool:
     """Say whether a detail is a web address, as opposed to a mail address, a file's path or an identifier."""
     return detail.sort == "code" and detail.text.startswith(("http://", "https://", "www."))
+
+
+def links(text: str) -> Iterator[tuple[str, int]]:
+    """Yield the key of each web address in a text, with where it starts."""
+    return ((link_key(match[0]), match.start()) for match in _LINK.finditer(text))
+
+
+def link_key(link: str) -> str:
+    """Give what the spellings of one link share. Its scheme, its fragment and a closing slash do not count."""
+    address = unquote(link.replace("\\/", "/").replace("&amp;", "&")).partition("://")[2] or link
+    return address.partition("#")[0].lower().removeprefix("www.").rstrip("/.,;:!?")
 
 
 def number_key(value: float) -> float:
@@ -70,7 +86,7 @@ def number_key(value: float) -> float:
 
 def code_key(text: str) -> str:
     """Give what the spellings of one identifier share."""
-    return re.sub(r"^(?:https?://)?(?:www\.)?|[\s_#()+-]|/$|(?<=\d)\.(?=\d)", "", text.lower())
+    return re.sub(r"[\s_#()+-]|/$|(?<=\d)\.(?=\d)", "", text.lower())
 
 
 def _in_english_format(text: str, foreign: bool) -> str:
@@ -127,7 +143,8 @@ def details(text: str, *, foreign: bool = False) -> list[Detail]:
         return (Detail("code", match[0], *match.span(), (code_key(match[0]),)) for match in matches)
 
     if "@" in text or "/" in text or "www." in text:
-        take(codes(_ADDRESS.finditer(text)))
+        take(Detail("code", match[0], *match.span(), (link_key(match[0]),)) for match in _LINK.finditer(text))
+        take(codes(_ADDRESS.finditer(rest)))
     if _DIGIT.search(rest):
         take(
             Detail("date", text[d.start : d.end], d.start, d.end, d.readings, d.year or 0)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from .text import stem, words
@@ -18,10 +19,11 @@ _PERFECT = re.compile(
     rf"(?:\b(?:has|have)|['’]s(?= been)) {_ADVERBS}(?:been {_ADVERBS})?{_DONE}(?<!need)", re.IGNORECASE
 )
 _STATE = re.compile(rf"\b(?:is|are|was|were) {_ADVERBS}{_DONE}", re.IGNORECASE)
-_AND_ALSO = re.compile(rf"(?:,| and) {_ADVERBS}{_DONE}(?= (?P<object>(?:the|your|an?|it|them)\b)?)", re.IGNORECASE)
+# With no article after it, the word may be an adjective: "and extended cover".
+_AND_ALSO = re.compile(rf"(?:,| and) {_ADVERBS}{_DONE}(?= (?:the|your|an?|it|them|you)\b)", re.IGNORECASE)
 _HEADLINE = re.compile(rf"^\W*(?:successfully|(?:\w+ ){{0,2}}\w+(?= \w+ successfully)) {_DONE}", re.IGNORECASE)
 _UNREAL = re.compile(
-    r"\b(?:if|since|once|when|after|until|unless|whether|before|will|would|should|must|(?-i:may)|might|could|can|that|which|who|you|no"
+    r"\b(?:if|since|once|when|after|until|unless|whether|before|will|would|should|must|(?-i:may)|might|could|which|who|you|no"
     r"|none|nothing|neither|only)\b[^,;:—]*$",
     re.IGNORECASE,
 )
@@ -38,10 +40,13 @@ _LOOKING = frozenset(
     )
 )
 _ACTING = frozenset(
-    """add apply approve assign book cancel change charge clear close create delete disable edit enable exchange freeze
+    map(
+        stem,
+        """add apply approve assign book cancel change charge clear close create delete disable edit enable exchange freeze
     issue make modify move pay place post refund register remove renew reschedule reserve reset return save
     schedule send
-    set start stop submit transfer update upgrade write""".split()
+    set start stop submit transfer update upgrade write push commit deploy merge email""".split(),
+    )
 )
 _NAME_BREAK = re.compile(r"(?:(?<=[a-z]{2})|(?<=[a-z][A-Z][a-z]))(?=[A-Z])|[_.-]")
 POINTS_AT_REPLY = re.compile(r"\b(?:below|above|here|following)\b|:\W*$", re.IGNORECASE)
@@ -49,10 +54,15 @@ PERSONAL = re.compile(r"\b(?:your?|successfully)\b", re.IGNORECASE)
 
 
 class Report(NamedTuple):
-    """A verb in the past. `form` is "I have sent", "has been sent", a bare "is sent.", "was sent to" or "and sent"."""
+    """A verb in the past. `form` is "I have sent", "has been sent", or else "is sent." or "has shipped"."""
 
     verb: str
-    form: Literal["by agent", "perfect", "state", "aside", "joined"]
+    form: Literal["by agent", "perfect", "state"]
+
+    @property
+    def is_done(self) -> bool:
+        """Whether it says that something was done, and not only how a thing stands."""
+        return self.form != "state"
 
 
 def reports(sentence: str) -> Iterator[Report]:
@@ -68,29 +78,24 @@ def reports(sentence: str) -> Iterator[Report]:
                 if stem(verb) not in _LOOKING:
                     yield Report(verb, "by agent")
                 for more in _AND_ALSO.finditer(sentence, match.end(), match.end() + _REACH):
-                    if stem(more["verb"].lower()) not in _LOOKING and not _UNREAL.search(
-                        sentence, match.end(), more.start()
-                    ):
-                        # With no article after it, the word may be an adjective: "and extended cover".
-                        yield Report(more["verb"].lower(), "by agent" if more["object"] else "joined")
+                    is_real = not _UNREAL.search(sentence, match.end(), more.start())
+                    if is_real and stem(more["verb"].lower()) not in _LOOKING:
+                        yield Report(more["verb"].lower(), "by agent")
             elif stem(verb) in _LOOKING - {"confirm"}:
                 continue
             elif pattern is _HEADLINE or re.search(r"\b(?:been|successfully|now)\b", match[0]):
                 yield Report(verb, "perfect")
-            else:
-                yield Report(verb, "state" if pattern is _PERFECT or _CLOSES.match(sentence, match.end()) else "aside")
+            elif pattern is _PERFECT or _CLOSES.match(sentence, match.end()):
+                yield Report(verb, "state")
 
 
-def is_history(sentence: str, verb: str) -> bool:
-    """Say whether a report is a plain "we paid", which tells of the firm's past as often as of this turn."""
-    return bool(re.search(rf"\bwe {re.escape(verb)}\b", sentence, re.IGNORECASE))
-
-
+@lru_cache(maxsize=4096)
 def spaced(name: str) -> str:
     """Write `unitPrice` or `unit_price` as words."""
     return _NAME_BREAK.sub(" ", name)
 
 
+@lru_cache(maxsize=1024)
 def only_looks(tool: str) -> bool:
     """Say whether a tool's name shows that it reads and changes nothing."""
     return not (_LOOKING - {"confirm", "note", "review", "use"}).isdisjoint(map(stem, words(spaced(tool))))
@@ -98,4 +103,4 @@ def only_looks(tool: str) -> bool:
 
 def names_an_action(tool: str) -> bool:
     """Say whether a tool's name has a verb that changes something."""
-    return not _ACTING.isdisjoint(words(spaced(tool)))
+    return not _ACTING.isdisjoint(map(stem, words(spaced(tool))))

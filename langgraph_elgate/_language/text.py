@@ -42,9 +42,10 @@ STOPWORDS = frozenset(
 )
 
 NAME = re.compile(r"[A-ZÀ-Þ][\w'’-]*(?: [A-ZÀ-Þ\d][\w'’-]*)*")
+# Opening with one set of characters lets the search skip ahead, which is several times faster.
 _BREAK = re.compile(
-    rf"[.!?](?<![.!?].)[.!?]*[\"”’')*{_RAISED}]*[ \t]+(?=[^\sa-z])|[。！？]"
-    r"|\n(?!(?:(?<=\w[-\u00ad\u2010]\n)|(?<=\w[-\u00ad\u2010][ \r]\n))[ \t]*[a-zß-ÿ])"
+    rf"[.!?。！？\n](?:(?<=[.!?])(?<![.!?].)[.!?]*[\"”’')*{_RAISED}]*[ \t]+(?=[^\sa-z])|(?<=[。！？])"
+    r"|(?<=\n)(?!(?:(?<=\w[-\u00ad\u2010]\n)|(?<=\w[-\u00ad\u2010][ \r]\n))[ \t]*[a-zß-ÿ]))"
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?:(?<!°)[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Vol|vs?|Inc|Ltd|Co|Rd|Ave|Ste|e\.g|i\.e|approx"

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from .._certifiers.claims.certifier import claims_of
+from .._certifiers.claims import claims_of
 from .._certifiers.combined import Default
 from .._core.describe import label, quoted_against
 from .._core.proof import RULE, Candidate, Passage
 from .._core.record import Decision
 from .._core.standing import consensus_of
 from .._evidence.conversation import is_trimmed
-from .._evidence.tools import tool_uses
 from .._kinds.calls import CALLS, is_disproved
 from .._language.claims import content
 from .._language.reply import visible
@@ -29,7 +28,7 @@ def _withhold(record: Decision, message: str) -> None:
 
 def _abstention(turn: Turn) -> str:
     """Write what the user reads in place of a reply. An action that ran is never passed over in silence."""
-    done = dict.fromkeys(spaced(use.name) for use, _ in tool_uses(turn.messages) if use.is_recent and use.has_acted)
+    done = dict.fromkeys(spaced(use.name) for use in turn.uses if use.is_recent and use.has_acted)
     if not done:
         return turn.settings.abstain_message
     is_ours = turn.settings.abstain_message == Settings.abstain_message

@@ -5,15 +5,16 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import Any, cast
 
-from .._certifiers.claims.certifier import can_check_claims, claims_of, statements_of
+from .._certifiers.claims import can_check_claims, claims_of, statements_of
 from .._certifiers.function import as_shown_to_a_function
+from .._certifiers.in_conversation import is_a_sentence
 from .._certifiers.proved import proof_of
 from .._core.describe import written_calls
 from .._core.jobs import PROVE, Job, Stage, function_job, then
 from .._core.proof import BY_USER, Candidate, Proof
 from .._core.standing import consensus_of, rivals
 from .._kinds.text import TextKind
-from .._language.reply import stated, visible
+from .._language.reply import visible
 from .._models.calls import model_job, model_name
 from .._models.prompts import request
 from .._models.types import ChatModel, Json
@@ -22,9 +23,6 @@ from .._verifier import read_proof
 from .certify import certify
 from .roles import Helper
 from .turn import Turn
-
-_BARE = 3
-"""A reply of this many words or fewer is a short answer, which has its own certificate."""
 
 
 def _prover(turn: Turn) -> Helper | None:
@@ -47,10 +45,8 @@ def _can_be_proved(turn: Turn, candidate: Candidate) -> bool:
         return turn.is_gated(candidate.tool_calls) and (candidate.support != "unsupported" or candidate.doubted)
     if kind.has_claims or kind.reads_calls:
         return can_check_claims(turn)
-    text = visible(candidate.text or "") or ""
-    is_sentence = len(text.split()) > _BARE and not stated(text)
     is_free = isinstance(kind, TextKind) and not (turn.settings.kind or turn.extractor or turn.record.derivations)
-    return is_free and turn.in_conversation and (is_sentence or turn.settings.prove == "all")
+    return is_free and turn.in_conversation and (is_a_sentence(candidate.text) or turn.settings.prove == "all")
 
 
 def due(turn: Turn) -> Candidate | None:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from .._certifiers.claims.certifier import is_doubtful, rulings_on
+from .._certifiers.claims import rulings_on
 from .._certifiers.combined import Default
 from .._kinds import recognise
 from .._kinds.prose import PROSE
-from .._language.claims import is_courtesy, statements
+from .._language.claims import is_courtesy
 from .._language.reply import visible
 from .._language.text import sentence_spans, sentences, terms
 from .._models.calls import text_reply
 from .._models.types import Message
+from .._screen.screen import claims_in
 from .turn import Turn
 
 _ITEM = re.compile(r"[-*+•|]|\d+[.)] ")
@@ -41,8 +42,8 @@ def breaks(text: str, after: int = 0) -> list[int]:
 def first_doubt(turn: Turn, text: str) -> int | None:
     """Find the first statement that must wait: one in doubt, or under `prove="all"` any that no rule proved."""
     is_strict = turn.settings.prove == "all"
-    held = (r for r in rulings_on(turn, text) if is_doubtful(r) or (is_strict and not r.claim.supported))
-    return next((ruling.statement.start for ruling in held), None)
+    held = (r for r in rulings_on(turn, text) if r.must_wait or (is_strict and not r.claim.supported))
+    return next((ruling.claim.reply_start for ruling in held), None)
 
 
 def releasable(turn: Turn, text: str, ends: list[int]) -> int:
@@ -64,7 +65,7 @@ def asking_for_the_rest(turn: Turn, prompt: list[Message]) -> list[Message]:
 
 def _opens_again(sentence: str, said: Sequence[str]) -> bool:
     """Say whether a sentence is the greeting, apology or heading that the reply opened with, in other words."""
-    if statements(sentence) or statements(said[0]):
+    if claims_in(sentence) or claims_in(said[0]):
         return False
     if sentence.startswith("#"):
         own = set(terms(sentence))
@@ -81,12 +82,12 @@ def _unsaid(released: str, text: str) -> str:
         is_next_item = not start and _ITEM.match(sentence) and sentence not in (said[0], said[-1])
         if is_next_item:
             break
-        repeats = statements(sentence) and known.issuperset(terms(sentence))
+        repeats = claims_in(sentence) and known.issuperset(terms(sentence))
         # With no claim after it, a courtesy closes the reply.
-        opens = not text[start:begin].strip() and _opens_again(sentence, said) and statements(text[end:])
+        opens = not text[start:begin].strip() and _opens_again(sentence, said) and claims_in(text[end:])
         if sentence in said or repeats or opens:
             start = end
-        elif statements(sentence):
+        elif claims_in(sentence):
             break
     return text[start:].strip()
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, cast
 
 from .._certifiers.protocol import Ballot, Certifier, Form
@@ -16,6 +17,7 @@ from .._core.record import Decision
 from .._evidence.conversation import is_conversation, question_of
 from .._evidence.passages import as_passages
 from .._evidence.search import Page, pages_of
+from .._evidence.tools import ToolUse, tool_uses
 from .._kinds import KINDS
 from .._kinds.kind import Kind
 from .._kinds.record import Record
@@ -99,6 +101,11 @@ class Turn:
     def pages(self) -> list[Page]:
         """The evidence that came with this question, or was fetched for it."""
         return [page for page in self.heard if not page.passage.background]
+
+    @cached_property
+    def uses(self) -> list[ToolUse]:
+        """The conversation's tool calls, each with its result."""
+        return [use for use, _ in tool_uses(self.messages)]
 
     @property
     def in_conversation(self) -> bool:

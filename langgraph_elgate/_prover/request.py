@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from .._core.proof import Passage
-from .._evidence.tools import tool_uses, written_call
+from .._evidence.tools import tool_uses
 from .._language.reply import visible
 from .._models.messages import text_of
 from .._models.prompts import passage_texts
@@ -30,7 +30,7 @@ def conversation(
         if (use := uses.get(id(message))) is None:
             parts.append((_SPEAKERS.get(message.type, message.type), text_of(message)))
         elif tools is None or use.name in tools:
-            parts += [("call", written_call(use)), ("error" if use.failed else "result", use.result)]
+            parts += [("call", use.written), ("error" if use.failed else "result", use.result)]
     parts += (("document", text) for text in passage_texts(documents, whole=True))
     return {f"{at} ({who})": text for at, (who, text) in enumerate((part for part in parts if part[1].strip()), 1)}
 

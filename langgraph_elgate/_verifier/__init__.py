@@ -5,7 +5,7 @@ It checks that each quotation is real (`quotations`), that each line of working 
 together. It cannot check that a quotation means what the claim says: that stays the prover's word.
 """
 
-from .facts import CONSTANTS, gives
+from .facts import CONSTANTS, Established, gives
 from .form import Assertion, Quotation, read_proof
 from .quotations import Evidence, locate
 from .verdicts import Verdict, verify_calls, verify_reply
@@ -13,6 +13,7 @@ from .verdicts import Verdict, verify_calls, verify_reply
 __all__ = [
     "CONSTANTS",
     "Assertion",
+    "Established",
     "Evidence",
     "Quotation",
     "Verdict",

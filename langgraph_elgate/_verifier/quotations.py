@@ -48,7 +48,7 @@ class Evidence:
     """The passages that a proof may quote. None of them is a reply of the model's. The earlier of two is credited."""
 
     def __init__(self, pages: Sequence[Page]) -> None:
-        self._pages = pages
+        self.pages = pages
         self._known = set(pages)
 
     def find(self, quote: str | Quotation) -> Quotation | None:
@@ -56,7 +56,7 @@ class Evidence:
         if isinstance(quote, Quotation):
             return quote if quote.page in self._known and quote.text.strip() else None
         for loosely in (False, True):
-            for page in self._pages:
+            for page in self.pages:
                 if span := locate(quote, page.text, loosely=loosely):
                     return Quotation(page, *span)
         return None

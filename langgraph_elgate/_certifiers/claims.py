@@ -1,0 +1,67 @@
+"""The screen as a certifier for prose, with any proof laid over it."""
+
+from typing import cast
+
+from .._core.proof import RULES, Certificate, unchecked
+from .._evidence.ledger import Ledger
+from .._language.reply import visible
+from .._language.statements import Statement, statements
+from .._language.text import is_english, sentences, words
+from .._screen.finding import Scene
+from .._screen.screen import Ruling, Screen, strength_of
+from .protocol import Inquiry
+from .proved import evidence_of, of_claims, proof_of, proved_reply
+
+_PASTED = 20
+"""A user who says this many words besides asking has given a document."""
+
+
+def ledger_of(turn: Inquiry) -> Ledger:
+    """Return what the rules may trace a detail to. Of the calls, that is only the values that an action was given."""
+    if "ledger" not in turn.memo:
+        pages = [
+            page for page in evidence_of(turn).pages if not (page.passage.speaker == "call" and page.passage.title)
+        ]
+        turn.memo["ledger"] = Ledger(pages, turn.uses)
+    return cast(Ledger, turn.memo["ledger"])
+
+
+def screen_of(turn: Inquiry) -> Screen:
+    if "screen" not in turn.memo:
+        tools = [tool["name"] for tool in turn.tools]
+        scene = Scene(
+            ledger_of(turn), turn.question.terms, tools, bool(turn.pages), turn.in_conversation or bool(tools)
+        )
+        turn.memo["screen"] = Screen(scene, evidence_of(turn))
+    return cast(Screen, turn.memo["screen"])
+
+
+def can_check_claims(turn: Inquiry) -> bool:
+    """Say whether there is anything to hold a reply to: evidence, a conversation, or a text that the user pasted."""
+    told = (sentence for sentence in sentences(turn.question.text) if not sentence.endswith("?"))
+    return bool(turn.heard or turn.tools or turn.in_conversation) or sum(len(words(each)) for each in told) >= _PASTED
+
+
+def statements_of(turn: Inquiry, reply: str) -> list[Statement]:
+    return statements(reply, foreign=not is_english(visible(reply) or "", turn.question.text))
+
+
+def rulings_on(turn: Inquiry, reply: str) -> list[Ruling]:
+    """Screen each of a reply's claims, once in a turn."""
+    if (key := ("rulings", reply)) not in turn.memo:
+        turn.memo[key] = screen_of(turn).rulings(statements_of(turn, reply)) if can_check_claims(turn) else []
+    return cast(list[Ruling], turn.memo[key])
+
+
+def claims_of(turn: Inquiry, reply: str) -> Certificate:
+    """Give a reply's certificate, claim by claim."""
+    if not can_check_claims(turn):
+        return unchecked()
+    proof = proof_of(turn, reply)
+    if (key := ("claims", reply, bool(proof and proof.claims))) not in turn.memo:
+        rulings = rulings_on(turn, reply)
+        ruled = of_claims([ruling.claim for ruling in rulings], "claims", strength_of(rulings), RULES)
+        turn.memo[key] = (
+            proved_reply(turn, reply, statements_of(turn, reply), ruled, proof) if proof and proof.claims else ruled
+        )
+    return cast(Certificate, turn.memo[key])

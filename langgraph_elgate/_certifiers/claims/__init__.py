@@ -1,1 +1,0 @@
-"""The certificate for prose that needs no model."""

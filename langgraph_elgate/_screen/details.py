@@ -1,0 +1,93 @@
+"""The rules about a detail or a word that the evidence lacks."""
+
+from collections.abc import Iterator
+
+from .._language.claims import is_announcement, names_in
+from .._language.cues import LINE_NUMBER, NOTHING_FOUND
+from .._language.dates import LONE_YEAR
+from .._language.details import Detail, is_link
+from .._language.measures import unit_named
+from .._language.text import stem
+from .._verifier import locate
+from .finding import Finding, Objection
+from .tracing import is_supposed
+
+_LONG_NUMBER, _LONG_CODE = 7, 5
+_FEWEST_NEW, _MOSTLY = 3, 0.6
+
+
+def is_identifier(detail: Detail, text: str) -> bool:
+    """Say whether a detail names one thing. "Q3" and "FY2024" do not, and a short number may have been computed."""
+    if detail.sort == "number":
+        is_marked = text[max(0, detail.start - 1) : detail.start] == "#" and len(detail.text) > 2
+        return detail.text.isdigit() and not detail.unit and (is_marked or len(detail.text) >= _LONG_NUMBER)
+    is_a_period = detail.text[-4:].isdigit() and detail.text[:-4].isalpha() and LONE_YEAR.match(detail.text[-4:])
+    return detail.sort == "code" and len(detail.text) >= _LONG_CODE and not is_a_period
+
+
+def _is_own_choice(detail: Detail, finding: Finding) -> bool:
+    """Say whether a detail is the agent's to choose: what it means to try, a line's number, or what it gave a tool.
+
+    A call that succeeded shows that its link or its identifier is real. Its other values back only a report of it.
+    """
+    text = finding.statement.plain
+    if is_announcement(text, trying=True):
+        return not (detail.is_money or (detail.text.isupper() and is_identifier(detail, text)))
+    if LINE_NUMBER.search(text, max(0, detail.start - 16), detail.start):
+        return not detail.is_money
+    is_a_name = detail.sort == "code" or (detail.sort == "number" and not detail.unit and detail.step <= 1)
+    is_reported = any(report.form == "by agent" for report in finding.reports)
+    for use in (use for use in finding.scene.ledger.calls if not use.failed):
+        given = use.written if is_reported else use.short_arguments if is_a_name else ""
+        if detail.text in given and locate(detail.text, given) and not NOTHING_FOUND.search(use.result[:200]):
+            return True
+    return False
+
+
+def untraced(finding: Finding) -> list[Detail]:
+    """List the details that need a source and have none. A small count needs none, and nor does a zero."""
+    lacking = (d for d in finding.statement.details if d not in finding.homes and not d.is_count)
+    return [d for d in lacking if (d.sort != "number" or d.value) and not _is_own_choice(d, finding)]
+
+
+def invented_link(finding: Finding) -> Iterator[Objection]:
+    """Find fault with a link that no source gave, wherever it stands."""
+    for link in filter(is_link, untraced(finding)):
+        yield Objection(link.text, f"No source gave the link {link.text}.", is_fault=True)
+
+
+def invented_identifier(finding: Finding) -> Iterator[Objection]:
+    """Find fault with an identifier that is nowhere. In a plan, which may be to make it, it is only in doubt."""
+    text = finding.statement.plain
+    for detail in untraced(finding) if finding.is_closed else ():
+        if is_identifier(detail, text) and not is_link(detail):
+            is_a_name = detail.text.islower() and not detail.text.isalnum() and "@" not in detail.text
+            is_fault = not (is_announcement(text) or is_a_name)
+            yield Objection(detail.text, f"Nothing in the evidence gives {detail.text}.", is_fault=is_fault)
+
+
+def untraced_figure(finding: Finding) -> Iterator[Objection]:
+    """Doubt an amount, a date or a time that the evidence lacks, or that the user has only asked about."""
+    text = finding.statement.plain
+    for detail in untraced(finding) if finding.is_closed else ():
+        if not is_identifier(detail, text) and (detail.sort != "code" or detail.text.isupper()):
+            yield Objection(detail.text, f"Nothing in the evidence gives {detail.text}.")
+    for detail, homes in finding.homes.items() if finding.asserts else ():
+        if (detail.is_money or detail.sort == "time") and all(map(is_supposed, homes)):
+            yield Objection(detail.text, f"Only the user's question has {detail.text}.")
+
+
+def unknown_name(finding: Finding) -> Iterator[Objection]:
+    """Doubt a name that is nowhere in the evidence."""
+    for name in sorted(names_in(finding.wording)) if finding.asserts and finding.is_closed else ():
+        if name in finding.unknown and not unit_named(name):
+            yield Objection(name, f'Nothing in the evidence has the name "{name}".')
+
+
+def unknown_wording(finding: Finding) -> Iterator[Objection]:
+    """Doubt a sentence that has no detail with a source, and rests mostly on words that the documents lack."""
+    scene = finding.scene
+    if finding.asserts and scene.ledger.has_documents and all(detail.is_count for detail in finding.homes):
+        new = [word for word in finding.unknown if stem(word) not in scene.asked]
+        if len(new) >= max(min(_FEWEST_NEW, len(finding.said)), _MOSTLY * len(finding.said), 2):
+            yield Objection("", f"It rests on words that the evidence lacks: {', '.join(new[:8])}.")
