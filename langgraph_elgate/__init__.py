@@ -6,32 +6,39 @@ from typing import TYPE_CHECKING, Any
 from ._version import __version__
 
 if TYPE_CHECKING:
+    from ._certifiers.protocol import Certifier, TurnView
     from ._core.case import Case
     from ._core.proof import Candidate, Certificate, Claim, Passage
     from ._core.record import Decision, get_decision
     from ._evidence.corpus import Corpus
+    from ._kinds.kind import Kind
     from ._kinds.sql import Sql
     from ._langgraph.backlog import shadow_queue
     from ._langgraph.chat_model import GatedChatModel
     from ._langgraph.create import create_elgate
     from ._langgraph.middleware import ELGateMiddleware
     from ._langgraph.tracer import JsonlTracer
+    from ._language.votes import Answer
     from ._models.calls import chat_model
     from ._pipeline.certifiers import all_of, any_of
     from ._pipeline.select import select
 
 __all__ = [
+    "Answer",
     "Candidate",
     "Case",
     "Certificate",
+    "Certifier",
     "Claim",
     "Corpus",
     "Decision",
     "ELGateMiddleware",
     "GatedChatModel",
     "JsonlTracer",
+    "Kind",
     "Passage",
     "Sql",
+    "TurnView",
     "__version__",
     "all_of",
     "any_of",
@@ -44,10 +51,13 @@ __all__ = [
 
 # Each name loads on first use: LangGraph takes a second to import, and `select` does not need it.
 _HOMES = {
+    "_certifiers.protocol": ["Certifier", "TurnView"],
     "_core.case": ["Case"],
     "_core.proof": ["Candidate", "Certificate", "Claim", "Passage"],
     "_core.record": ["Decision", "get_decision"],
     "_evidence.corpus": ["Corpus"],
+    "_kinds.kind": ["Kind"],
+    "_language.votes": ["Answer"],
     "_kinds.sql": ["Sql"],
     "_langgraph.chat_model": ["GatedChatModel"],
     "_langgraph.backlog": ["shadow_queue"],

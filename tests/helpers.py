@@ -14,7 +14,7 @@ from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResu
 from langgraph.graph import START, MessagesState, StateGraph
 from pydantic import Field
 
-from langgraph_elgate import ELGateMiddleware, GatedChatModel, create_elgate
+from langgraph_elgate import ELGateMiddleware, GatedChatModel, create_elgate, select
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -143,3 +143,10 @@ def gated(way, model, checkpointer=None, **options):
     if way == "model":
         return create_agent(GatedChatModel(model, **options), checkpointer=checkpointer)
     return create_agent(model, middleware=[ELGateMiddleware(**options)], checkpointer=checkpointer)
+
+
+def verdict(messages, reply, **options):
+    """Screen one reply: "supported", "unchecked", "doubt" or "fault"."""
+    decision = select(messages, [reply], **options)
+    assert decision.errors == []
+    return decision.support if decision.support != "unsupported" else "doubt" if decision.doubted else "fault"

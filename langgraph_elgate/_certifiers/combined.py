@@ -5,7 +5,7 @@ from typing import Literal
 
 from .._core.jobs import Stage
 from .._core.proof import Candidate, Certificate
-from .protocol import Certifier, Inquiry, proofs_by
+from .protocol import Certifier, Inquiry, Proofs, proofs_by
 
 
 def _merged(rule: str, proofs: list[Certificate]) -> Certificate:
@@ -27,7 +27,7 @@ class Default(Certifier):
     cost = 0
     includes_default = uses_default = True
 
-    def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
+    def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Proofs | Stage[Proofs]:
         return turn.default_certifier.certify(turn, candidates)
 
 

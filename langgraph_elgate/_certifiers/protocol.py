@@ -1,7 +1,7 @@
 """What a certifier is, and what it is told about the turn."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -50,14 +50,25 @@ class Form(Protocol):
         """Say whether the agent could parse this JSON in place of its samples'."""
 
 
-class Inquiry(Protocol):
-    """A turn, as kinds and certifiers see it. The pipeline's `Turn` documents each member."""
+class TurnView(Protocol):
+    """What your own kind or certifier is told about the turn."""
 
     record: Decision
+    """The decision so far, with its samples and candidates. Read it, and change nothing."""
+    tools: Sequence[Json]
+    """The tools on offer. Each has a `name`, and `parameters` where `actions` is set."""
+
+    @property
+    def case(self) -> Case:
+        """The question, the evidence and the messages."""
+
+
+class Inquiry(TurnView, Protocol):
+    """A turn, as the built-in kinds and certifiers see it. The pipeline's `Turn` documents each member."""
+
     question: Question
     heard: list[Page]
     messages: Sequence[Message]
-    tools: Sequence[Json]
     form: Form | None
     replies: list[Reply | None]
     released: str
@@ -90,8 +101,6 @@ class Inquiry(Protocol):
     @property
     def policy(self) -> Policy: ...
     @property
-    def case(self) -> Case: ...
-    @property
     def has_evidence(self) -> bool: ...
     @property
     def extractor(self) -> Extractor | None: ...
@@ -108,8 +117,11 @@ class Inquiry(Protocol):
     ) -> Stage[Reply | None]: ...
 
 
+Proofs = list[Certificate] | None
+
+
 class Certifier(ABC):
-    """Says which candidates are supported, and by what. Built-in ones and a user's function all take this path."""
+    """Says which candidates are supported, and by what. Subclass it, write `certify`, and pass it as `certifier=`."""
 
     cost = 1
     """Combined certifiers run cheapest first: 0 for a rule, 1 for a user's code, 2 for a local model, 3 for chat."""
@@ -128,8 +140,11 @@ class Certifier(ABC):
         return True
 
     @abstractmethod
-    def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
-        """Give each candidate's proof, in order, and change none. `None` is a failure, and the default stands in."""
+    def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> "Proofs | Stage[Proofs]":
+        """Return a certificate for each candidate, in order, and change none. With `None`, the default stands in.
+
+        A built-in certifier that calls a model is a generator, which yields its calls and returns the same.
+        """
 
 
 class Rule(Certifier):
@@ -140,8 +155,7 @@ class Rule(Certifier):
     def __init__(self, check: Callable[[Inquiry], list[Certificate]]) -> None:
         self.check = check
 
-    def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate]]:
-        yield from ()
+    def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> list[Certificate]:
         return among(turn, self.check(turn), candidates)
 
 
@@ -174,14 +188,20 @@ def remember(turn: Inquiry, certifier: Certifier, candidate: Candidate, proof: C
         turn.memo[certifier, candidate.answer, candidate.text] = proof
 
 
+def _finished(proofs: Proofs | Stage[Proofs]) -> Stage[Proofs]:
+    return (yield from proofs) if isinstance(proofs, Generator) else proofs
+
+
 def proofs_by(certifier: Certifier, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate]]:
     """Ask a certifier about the candidates that are new to it."""
     known: list[Certificate | None] = [turn.memo.get((certifier, c.answer, c.text)) for c in candidates]
     new = [candidate for candidate, proof in zip(candidates, known, strict=True) if proof is None]
-    proofs = (yield from certifier.certify(turn, new)) if new and certifier.applies(turn) else None
+    proofs = (yield from _finished(certifier.certify(turn, new))) if new and certifier.applies(turn) else None
+    if proofs and len(proofs) != len(new):
+        raise ValueError(f"{type(certifier).__name__} gave {len(proofs)} certificates for {len(new)} candidates")
     for candidate, proof in zip(new, proofs or (), strict=False):
         remember(turn, certifier, candidate, proof)
     if new and not proofs:
-        proofs = yield from turn.default_certifier.certify(turn, new)
+        proofs = yield from _finished(turn.default_certifier.certify(turn, new))
     found = iter(proofs or ())
     return [proof or next(found) for proof in known]

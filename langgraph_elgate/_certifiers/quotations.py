@@ -9,6 +9,7 @@ from .._core.jobs import Stage
 from .._core.proof import Candidate, Certificate, Claim
 from .._evidence.conversation import system_prompt
 from .._language.reply import visible
+from .._language.text import terms
 from .._models.calls import model_name
 from .._models.prompts import SHOWN, passage_texts
 from .._models.types import ChatModel
@@ -39,7 +40,9 @@ def _claim(turn: Inquiry, ruling: Ruling, quoted: Mapping[str, str | None]) -> C
     """Take a model's quotation as support, if the verifier accepts it as the claim's proof."""
     if ruling.is_settled:
         return ruling.claim
-    proved = cleared(ruling, [quoted[ruling.claim.text] or ""], evidence_of(turn))
+    quote = quoted[ruling.claim.text] or ""
+    # A quotation with none of the claim's words is about something else, whatever the model says.
+    proved = cleared(ruling, [quote], evidence_of(turn)) if ruling.finding.terms.intersection(terms(quote)) else None
     return proved or refused(ruling, "A model found no sentence of the evidence that states it.")
 
 

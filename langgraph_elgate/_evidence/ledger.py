@@ -80,12 +80,13 @@ class Ledger:
         self.pages, self.calls = pages, calls
 
     @cached_property
-    def has_documents(self) -> bool:
-        return any(page.passage.speaker == "document" for page in self.pages)
+    def documents(self) -> list[Page]:
+        return [page for page in self.pages if page.passage.speaker == "document"]
 
     @cached_property
     def _folded(self) -> str:
-        return "\n".join(f"{page.passage.title.lower()}\n{page.sheet.folded}" for page in self.pages)
+        names = (name.lower() for name in (*(use.name for use in self.calls), *(p.passage.title for p in self.pages)))
+        return "\n".join([*names, *(page.sheet.folded for page in self.pages)])
 
     def knows(self, word: str) -> bool:
         """Say whether a word, or one that starts like it, occurs anywhere."""
@@ -110,7 +111,7 @@ class Ledger:
             yield from zip(_at(page, found), found, strict=False)
 
     def matching(self, pattern: str, letters: str) -> Iterator[Place]:
-        """Yield each fact that matches a pattern in lower case, in the passages that have these letters and digits in a row."""
+        """Yield each fact that matches a lower-case pattern. Only passages that have `letters` are searched."""
         for page in (page for page in self.pages if letters in page.letters_and_digits):
             found = [match.start() for match in islice(re.finditer(pattern, page.sheet.lower), _MOST_FACTS)]
             yield from _at(page, found or [0] * bool(re.search(pattern, page.passage.title.lower())))

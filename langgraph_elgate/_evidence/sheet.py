@@ -105,7 +105,7 @@ class Sheet:
 
     @cached_property
     def numbers(self) -> tuple[list[float], list[int]]:
-        """The size of each run of digits, in order of size, and where each stands. A grouped number counts whole too."""
+        """The size of each run of digits, in order, and where each stands. A grouped number counts whole too."""
         found = [(float(match[0]), match.start()) for match in _NUMERAL.finditer(self.text)]
         for match in _GROUPED.finditer(self.text):
             keys = (key for detail in details(match[0], foreign=True) + details(match[0]) for key in detail.keys)

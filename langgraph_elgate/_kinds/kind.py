@@ -6,14 +6,14 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from .._certifiers.derivation import Derived
-from .._certifiers.protocol import Certifier, Inquiry
+from .._certifiers.protocol import Certifier, Inquiry, Rule
 from .._core.policy import Policy
-from .._core.proof import Candidate, Derivation
+from .._core.proof import Candidate, Derivation, unchecked
 from .._core.record import Decision
 from .._core.standing import consensus_of, rivals
 from .._language.votes import Answer, Group, group_answers
 from .._models.calls import Reply, text_reply
-from .._models.prompts import Material
+from .._models.prompts import Material, clip
 
 _LEAD, _UNSURE_LEAD = 2, 3
 """The lead at which to stop sampling. A consensus needs the longer one if it has a rival and no certificate."""
@@ -27,7 +27,7 @@ def votes_wanted(turn: Inquiry, left: int) -> int:
 
 
 class Repair(NamedTuple):
-    """A call to the repair model: a prompt's name, and what it is shown besides the question and the evidence."""
+    """A call to the repair model: a prompt or its name, and what it is shown besides the question and evidence."""
 
     prompt: str
     material: Material = MappingProxyType({})
@@ -38,11 +38,13 @@ class Repair(NamedTuple):
 class Kind(ABC):
     """How one kind of reply is read and grouped, certified and repaired, and when to stop sampling it.
 
-    A new kind sets `name` and `certifier`, and writes `read`. The rest has defaults.
+    A new kind sets `name` and writes `read`, and may set `certifier` and `repair_prompt`. Pass it as `kind=`.
     """
 
     name: str
-    certifier: Certifier
+    certifier: Certifier = Rule(lambda turn: [unchecked() for _ in turn.record.candidates])
+    repair_prompt: str | None = None
+    """The instruction for one repair call, made when the consensus is unsupported and no rival is certified."""
     has_claims = False
     """A reply is a run of claims, and has no short answer."""
     is_computed = False
@@ -86,7 +88,13 @@ class Kind(ABC):
 
     def repair(self, turn: Inquiry) -> Repair | None:
         """Name the repair call to make now, when no answer is certified."""
-        return None
+        consensus = consensus_of(turn.record)
+        if not self.repair_prompt or turn.record.calls["repair"] or consensus.support != "unsupported":
+            return None
+        problem = consensus.proof and consensus.proof.note
+        return Repair(
+            self.repair_prompt, {"Reply": clip(consensus.text or ""), "Problem": problem or "It was refused."}
+        )
 
     def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:
         """Give a repair's answer and any checked arithmetic behind it, or else note why it does not count."""

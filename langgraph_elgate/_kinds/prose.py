@@ -66,7 +66,7 @@ def _gist(turn: Inquiry, text: str) -> _Gist:
 
 def _admits_failure(turn: Inquiry, reply: str) -> bool:
     """Say whether a reply reports nothing as done, and denies or repeats something of a call that has just failed."""
-    said, least = set(terms(reply)), 1 if NEGATION.search(reply) else 3
+    said, least = set(terms(reply)), 1 if NEGATION.search(reply) else 2
     failures = (terms(f"{spaced(use.name)} {use.result[:500]}") for use in turn.uses if use.failed and use.is_recent)
     return not any(r.is_done for r in reports(reply)) and any(
         len(said.intersection(each)) >= least for each in failures
@@ -74,7 +74,7 @@ def _admits_failure(turn: Inquiry, reply: str) -> bool:
 
 
 def _certificate(turn: Inquiry, candidate: Candidate, objected: Sequence[Certificate]) -> Certificate:
-    """Give a reply's certificate. A correction of an `objected` reply has one, though no rule reads their shared words."""
+    """Give a reply's certificate. A correction of an `objected` reply has one, even if its wording is unread."""
     text = candidate.text or ""
     proof = claims_of(turn, text)
     if proof.support != "unchecked" or not proof.claims or any(ruling.must_wait for ruling in rulings_on(turn, text)):

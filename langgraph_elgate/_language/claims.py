@@ -17,7 +17,7 @@ FILLER = frozenset(
     however therefore thus hence additionally addition furthermore moreover overall finally first second third next
     lastly also although though despite whereas since instead otherwise alternatively regarding etc well like
     important main key general generally typically usually often various several many different certain specific
-    specifically particular particularly include use way make get go take give want able simply
+    specifically particular particularly include use way make get go goes take give want able simply
     another others every still even enough possible impossible necessary further clarify clarification infer
     involve associate relate depend vary variety ensure allow offer feature locate option method process factor
     type thing something someone people person one made known called mean consider especially primarily mainly
@@ -34,7 +34,7 @@ def content(text: str) -> list[str]:
 
 _GRAMMAR = frozenset(
     """a an the this that these those which it its they their them you your i we our he his she her there here is are am
-    be been being has have do does s ve re of for to at on in as with and also yes""".split()
+    be been being has have do does go goes s ve re of for from to at on in as with and also yes""".split()
 )
 """The only words that a statement may add to its source. "Was", "will", "before", "not" and "most" all matter."""
 
@@ -48,9 +48,11 @@ _CLAUSE = re.compile(r"[,;:.!—–]| (?:but|that|because|since|as|and) ")
 _COURTESY = re.compile(
     r"\W*(?:(?:and|just|please|so) )*(?:(?:hi|hello|hey|dear)(?: \w+){0,2}|thanks?(?: you)?(?: for .*| \w+ much)?"
     r"|(?:i(?:['’]m| am) )?(?:sorry(?: (?:for|about|to hear).*)?|(?:happy|glad) (?:to|i could) (?:help|assist).*)"
-    r"|you['’]re welcome|(?:good|great) news|of course|sure|certainly|great|perfect|ok(?:ay)?|goodbye|enjoy .*"
+    r"|you['’]re welcome|(?:good|great) news|of course|sure|certainly|great|perfect|ok(?:ay)?|goodbye"
+    r"|take care|enjoy .*"
     r"|have an? \w+ (?:day|trip|evening|weekend)|(?:i )?hope (?:this|that) helps|here you go"
-    r"|(?:let (?:me|us)|let['’]s|feel free|do(?:n['’]t| not) hesitate|confirm if|if you (?:need|have any|would like))\b.*)?\W*",
+    r"|(?:let (?:me|us)|let['’]s|feel free|do(?:n['’]t| not) hesitate|confirm if"
+    r"|if you (?:need|have any|would like))\b.*)?\W*",
     re.IGNORECASE,
 )
 _TRYING = r"let me(?! know)|let['’]s"

@@ -70,14 +70,9 @@ RELATIVE_DAY = re.compile(
 
 # In a tool's result.
 MONEY_KEY = re.compile(r"\b(?:amount|price|cost|fee|balance|(?:sub)?total)$", re.IGNORECASE)
+WORKED = ("ok", "success", "done")
 REFUSED = ("declined", "denied", "rejected", "failure", "forbidden", "unauthorized", "timeout")
-QUANTITY_KEY = re.compile(r"\b(?:qty|quantity|count|units|nights|days|hours)\b", re.IGNORECASE)
-COUNT_KEY = re.compile(r"[a-z]{2}[^\W\dsui]s$", re.IGNORECASE)
-"""A plural, such as "seats"."""
-SORT_OF_VALUE = frozenset(map(stem, ("time", "date", "datetime", "rate", "percent")))
-END_KEY = re.compile(r"\b(?:ends?|to|until|through|expir\w+)\b", re.IGNORECASE)
 NAME_KEY = re.compile(r"\b(?:name|title|label)\b", re.IGNORECASE)
-PLACE_KEY = re.compile(r"\b(?:country|state|province|region)\b", re.IGNORECASE)
 PRICE_KEY = re.compile(r"(?:\w+ )?(?:price|cost|fee)", re.IGNORECASE)
 STATUS_KEY = re.compile(r"\b(?:status|stage)$", re.IGNORECASE)
 _HTTP_ERRORS = "|".join(re.escape(f"{status.value} {status.phrase}") for status in HTTPStatus if status >= 400)
@@ -94,7 +89,9 @@ ECHO = re.compile(
     r"(?:\b(?:results? for|search\w*(?: for)?|query|q|input|term|matching|you asked(?: about)?)\W{1,5}|^\W{0,2})$", re.I
 )
 SWITCHES = {"true": True, "yes": True, "false": False, "no": False, "null": None, "none": None}
-SWITCHED_OFF = re.compile(r"(?::|\b(?:is|are|been|turned|switched))[ *]+(off|disabled|inactive|false)\b", re.IGNORECASE)
+SWITCHED_OFF = re.compile(
+    r"(?::|\b(?:is|are|been|turned|switched))[ *]+(?:off|disabled|inactive|false)\b|\bout of\b", re.IGNORECASE
+)
 SWITCH_IN_WORDS = {True: ": yes", False: ": no", None: ": unknown"}
 
 # In an answer or a claim.
@@ -112,52 +109,17 @@ A_TIME = re.compile(
 )
 HONORIFIC = re.compile(r"^(?:Mrs?|Ms|Dr|Prof|Professor|Sir|Dame)\.? (?=\S+ \S)")
 CONTRAST = re.compile(r"[;.]|\b(?:but|however|while|although|though|whereas|yet)\b", re.IGNORECASE)
-OPPOSITES = [
-    [frozenset(map(stem, side.split())) for side in pair.split("|")]
-    for pair in (
-        "over above more higher greater maximum | under below less fewer lower minimum",
-        "increase rise rose risen grow grew grown | decrease fall fell fallen drop decline shrank",
-        "before earlier | after later",
-        "include | exclude",
-        "profit | loss",
-    )
-]
 BOUND = re.compile(r"(?:(?:more|less|fewer) than|at (?:least|most)|over|under|up to) \$?\d", re.I)
 PARTS = re.compile(r"[;|]| [+=→] |\) (?=[a-z])|,(?!\d| \d{4}\b)| (?:and|but|while|whereas|or|vs\.?) ")
 """Where one part of a claim ends, and the next may be about another thing."""
 CONDITIONAL = re.compile(r"\b(?:if|unless|only|or|once|when|at (?:most|least)|up to)\b", re.IGNORECASE)
 MODAL = re.compile(r"\b(?:must|would|could|should|unable|if|unless|or)\b", re.IGNORECASE)
-CHANGE = re.compile(r"\b(?:will|can|new|from|instead|than|want|like|(?:ex)?chang\w+|replac\w+)\b|→|->", re.IGNORECASE)
-"""What shows that a claim is about what a thing may become, or compares two."""
-WITH_PARTICLE = re.compile(r"\b([a-z]{3,12}?)[ -]?(in|out)\b", re.IGNORECASE)
-IS_NOW = re.compile(r"(?:\b(?:is|are|has|have|remains?)|['’](?:s|re|ve)|:)(?: (?:\w+ly|now|still|been))*[ *]+", re.I)
-FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Oo]ur|[Mm]y)\b")
-OWN_INABILITY = re.compile(
-    r"\bI(?:['’]m| am| was)?(?: \w+ly)? (?:cannot|(?:can|couldn|wasn)['’]t|could not|unable|not (?:able|allowed))\b"
-)
-"""What the agent says of itself, which no record confirms or denies."""
-COMPARES = re.compile(r"\b(?:more|less|than|cheaper|higher|lower|difference|extra|sav(?:es?|ing)|up|down)\b", re.I)
-TIME_ZONE = re.compile(r"\b(?:UTC|GMT|[A-Z]{1,2}[ESD]?T|(?:local|your|[A-Z][a-z]+) time)\b")
-USERS_OWN = re.compile(r"\byour ((?:\w+ ){1,3}?)(?:is|are|was|were)\b", re.IGNORECASE)
-PER_PERIOD = re.compile(r"\**(?: more| less)?(?: ?/ ?| (?:a|per|each) )(month|year)\b", re.IGNORECASE)
-SHARE_OF_PERIOD = re.compile(r"[ -](?:days|hours) (?:a|per|each|of the) (?:day|week|year)\b", re.IGNORECASE)
-ANY_ACTION = frozenset("completed processed done made applied handled finished".split())
-"""Verbs that report whatever was asked for."""
-IN_ORDER = re.compile(r"\brespectively\b")
 ROUGHLY = re.compile(
     r"(?:\b(?:about|around|approximately|roughly|nearly|almost|over|under|than|above|below|near)|~)\W*$", re.I
 )
 LINE_NUMBER = re.compile(r"\b(?:lines?|steps?|rows?|options?|passages?)[ \d,–-]*$", re.IGNORECASE)
-LAST_DIGITS = re.compile(r"(?:\b(?:end(?:ing|s)|last)\b[\w ]{0,16}|[*•xX.…]{2})\W*$")
-BEFOREHAND = re.compile(r"\b(?:before|prior|earl(?:y|ier)|in advance|ahead|notice)\b", re.IGNORECASE)
-STARTS_ANEW = re.compile(r"\b(?:re(?:set|new|sum|start)\w*|next|new|again)\b", re.IGNORECASE)
-NEXT_DAY = re.compile(r"\+ ?1\b|\b(?:next|following)[ -]day|\btomorrow\b|\bovernight\b", re.IGNORECASE)
 SUPPOSES = re.compile(
     r"\?|^\W*(?:if|suppose|say|maybe)\b|\bI (?:think|thought|guess|heard|assume|believe)\b", re.IGNORECASE
-)
-INTERCHANGEABLE = frozenset(
-    """a an the this that these those your my our its their it they you we i is are was were be which and item
-    items product products""".split()
 )
 
 

@@ -23,7 +23,8 @@ _STATE = re.compile(rf"\b(?:is|are|was|were) {_ADVERBS}{_DONE}", re.IGNORECASE)
 _AND_ALSO = re.compile(rf"(?:,| and) {_ADVERBS}{_DONE}(?= (?:the|your|an?|it|them|you)\b)", re.IGNORECASE)
 _HEADLINE = re.compile(rf"^\W*(?:successfully|(?:\w+ ){{0,2}}\w+(?= \w+ successfully)) {_DONE}", re.IGNORECASE)
 _UNREAL = re.compile(
-    r"\b(?:if|since|once|when|after|until|unless|whether|before|will|would|should|must|(?-i:may)|might|could|which|who|you|no"
+    r"\b(?:if|since|once|when|after|until|unless|whether|before|will|would|should|must|(?-i:may)|might|could"
+    r"|which|who|you|no"
     r"|none|nothing|neither|only)\b[^,;:—]*$",
     re.IGNORECASE,
 )
@@ -50,7 +51,6 @@ _ACTING = frozenset(
 )
 _NAME_BREAK = re.compile(r"(?:(?<=[a-z]{2})|(?<=[a-z][A-Z][a-z]))(?=[A-Z])|[_.-]")
 POINTS_AT_REPLY = re.compile(r"\b(?:below|above|here|following)\b|:\W*$", re.IGNORECASE)
-PERSONAL = re.compile(r"\b(?:your?|successfully)\b", re.IGNORECASE)
 
 
 class Report(NamedTuple):

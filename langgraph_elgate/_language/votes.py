@@ -8,7 +8,7 @@ from .figures import SCALES, Figure, same_figure
 
 @dataclass(frozen=True)
 class Answer:
-    """A short answer. Prose has no `text`, and its `key` is the whole reply."""
+    """What a reply answers. Answers with the same `key` vote together. Prose has no `text`."""
 
     text: str | None
     key: Hashable

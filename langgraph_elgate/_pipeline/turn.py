@@ -299,10 +299,10 @@ class Turn:
         return results
 
     def ask(self, role: str, model: ChatModel, prompt: str, material: Material, index: int = 0) -> Stage[Reply | None]:
-        """Make one model call with a named prompt. `None` if it failed, or a limit left no room for it."""
+        """Make one model call with a prompt or its name. `None` if it failed, or a limit left no room for it."""
         if not self.allowance(1):
             return None
-        messages = request(self.settings.prompts[prompt], material)
+        messages = request(self.settings.prompts.get(prompt, prompt), material)
         config = (
             call_config(role, self.config, elgate_replies=len(material["Reply"])) if role == "judge" else self.config
         )

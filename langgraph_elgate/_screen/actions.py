@@ -62,15 +62,20 @@ def missing_call(finding: Finding) -> Iterator[Objection]:
     for verb, form in _claims_success(finding):
         meant = sorted(tool for tool in scene.tools if has_verb(name_of(tool), verb) and not only_looks(tool))
         is_an_action = meant or names_an_action(IRREGULAR.get(verb, verb))
-        # With no tools, "I have rewritten it below" reports the reply itself.
-        if not is_an_action or (not (scene.tools or scene.ledger.calls) and POINTS_AT_REPLY.search(text)):
+        # "I have rewritten it below" reports the reply itself, and "I ignored it" needs no call.
+        is_idle = form == "by agent" and not any(use.is_recent for use in scene.ledger.calls)
+        if not (is_an_action or is_idle) or (not meant and POINTS_AT_REPLY.search(text) and not scene.ledger.calls):
             continue
         if any(has_verb(name_of(use.name) | terms_of(use.result[:500]), verb) for use in done):
             continue
         if (form != "by agent" and _is_recorded(finding, verb)) or any(failed_call(finding)):
             continue
         if not done:
-            is_fault = form == "by agent" or bool(meant) or "your" in text.lower()
+            # A dated event is history, and "has been assigned" may only describe a record.
+            is_now = form == "by agent" and not any(detail.sort == "date" for detail in finding.statement.details)
+            is_fault = bool(
+                is_an_action and (is_now or (form != "by agent" and (meant or has_verb(scene.asked, verb))))
+            )
             yield Objection(
                 verb, f'It says "{verb}", but no tool call did that, and no record shows it.', None, is_fault
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .._evidence.facts import is_record
 from .._language.claims import is_announcement, names_in
 from .._language.cues import LINE_NUMBER, NOTHING_FOUND
 from .._language.dates import LONE_YEAR
@@ -13,16 +14,20 @@ from .finding import Finding, Objection
 from .tracing import is_supposed
 
 _LONG_NUMBER, _LONG_CODE = 7, 5
-_FEWEST_NEW, _MOSTLY = 3, 0.6
+_NEW_TO_PROSE, _NEW_TO_A_RECORD = (2, 0.55), (4, 0.8)
+"""The fewest unknown words, and their least share of a sentence, that cast doubt on it."""
 
 
 def is_identifier(detail: Detail, text: str) -> bool:
-    """Say whether a detail names one thing. "Q3" and "FY2024" do not, and a short number may have been computed."""
+    """Say whether a detail names one thing. "FY2024" and "GPT-4" do not, and a short number may be a sum."""
     if detail.sort == "number":
         is_marked = text[max(0, detail.start - 1) : detail.start] == "#" and len(detail.text) > 2
         return detail.text.isdigit() and not detail.unit and (is_marked or len(detail.text) >= _LONG_NUMBER)
-    is_a_period = detail.text[-4:].isdigit() and detail.text[:-4].isalpha() and LONE_YEAR.match(detail.text[-4:])
-    return detail.sort == "code" and len(detail.text) >= _LONG_CODE and not is_a_period
+    word, digits = detail.text.rstrip("0123456789"), detail.text[len(detail.text.rstrip("0123456789")) :]
+    is_a_name = (word.isalpha() and LONE_YEAR.fullmatch(digits)) or (
+        word[:-1].isalpha() and word[-1:] == "-" and len(digits) < 3
+    )
+    return detail.sort == "code" and len(detail.text) >= _LONG_CODE and not is_a_name
 
 
 def _is_own_choice(detail: Detail, finding: Finding) -> bool:
@@ -85,9 +90,13 @@ def unknown_name(finding: Finding) -> Iterator[Objection]:
 
 
 def unknown_wording(finding: Finding) -> Iterator[Objection]:
-    """Doubt a sentence that has no detail with a source, and rests mostly on words that the documents lack."""
+    """Doubt a sentence that has no detail with a source, and rests mostly on words that the documents lack.
+
+    Turning a record into sentences takes words that no field has, so it gets more room.
+    """
     scene = finding.scene
-    if finding.asserts and scene.ledger.has_documents and all(detail.is_count for detail in finding.homes):
+    if finding.asserts and scene.ledger.documents and not finding.homes:
         new = [word for word in finding.unknown if stem(word) not in scene.asked]
-        if len(new) >= max(min(_FEWEST_NEW, len(finding.said)), _MOSTLY * len(finding.said), 2):
+        fewest, share = _NEW_TO_A_RECORD if is_record(scene.ledger.documents[0].text) else _NEW_TO_PROSE
+        if len(new) >= max(fewest, share * len(finding.said)):
             yield Objection("", f"It rests on words that the evidence lacks: {', '.join(new[:8])}.")

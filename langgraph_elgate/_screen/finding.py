@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from .._core.describe import shorten
 from .._evidence.ledger import Ledger, Place
+from .._evidence.things import terms_of
 from .._language.claims import content, is_announcement
 from .._language.details import Detail
-from .._language.reports import Report, reports
+from .._language.measures import unit_named
+from .._language.reports import Report, reports, spaced
 from .._language.statements import Statement
 from .._language.text import stem
 from .tracing import as_meant, homes_of
@@ -64,7 +66,9 @@ class Finding:
     @cached_property
     def said(self) -> list[str]:
         """The words of its wording that carry meaning."""
-        return [word for word in dict.fromkeys(content(self.wording)) if not word[0].isdigit()]
+        units = {detail.unit for detail in self.statement.details if detail.unit}
+        said = dict.fromkeys(content(self.wording))
+        return [word for word in said if not word[0].isdigit() and unit_named(word) not in units]
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -91,9 +95,10 @@ class Finding:
     def is_closed(self) -> bool:
         """Whether the evidence should hold it. General knowledge has nothing to be held to."""
         scene = self.scene
-        if scene.has_fresh_evidence or scene.ledger.calls:
+        if scene.has_fresh_evidence or (scene.ledger.calls and self.statement.details):
             return True
-        is_personal = bool(scene.tools) and "your" in self.statement.text.lower().split()
+        is_for_a_tool = any(self.terms & terms_of(spaced(tool)) for tool in scene.tools)
+        is_personal = "your" in self.statement.text.lower().split() and (is_for_a_tool or bool(scene.ledger.calls))
         return is_personal or 2 * len(self.unknown) < len(self.said)
 
 

@@ -3,22 +3,22 @@
 Every word that matters must be accounted for. Whatever needs more understanding than that is left to a prover.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
 from .._evidence.ledger import Place
-from .._evidence.things import Fact, terms_of
+from .._evidence.things import Fact
 from .._evidence.tools import TOOL
 from .._language.claims import essential
-from .._language.cues import CONDITIONAL, PARTS, PRICE_KEY
+from .._language.cues import CONDITIONAL, MONEY_KEY, PARTS, PRICE_KEY, STATUS_KEY, WORKED
 from .._language.details import Detail
 from .._language.measures import unit_named
 from .._language.negation import NEGATION
 from .._language.reports import only_looks
-from .._language.text import occurrences, stem
+from .._language.text import stem
 from .._verifier import gives
 from .actions import has_verb, name_of
-from .finding import Finding, Objection, says
+from .finding import Finding
 from .records import is_related, named
 from .tracing import is_supposed
 
@@ -44,54 +44,31 @@ def _is_unit(word: str, detail: Detail) -> bool:
     return unit_named(word) == detail.unit
 
 
-def _is_same(given: Detail, wanted: Detail) -> bool:
+def _is_same(given: _Token, wanted: _Token) -> bool:
+    if isinstance(given, str) or isinstance(wanted, str):
+        return given == wanted
     return gives(given, wanted) and given.value * wanted.value >= 0
-
-
-def _repeats(finding: Finding) -> Iterator[tuple[Place, list[tuple[Detail, Detail]]]]:
-    """Yield each sentence of which the statement repeats a stretch, but for its details, and those details in pairs."""
-    statement = finding.statement
-    if finding.unknown:
-        return
-    own = _tokens(statement.plain, statement.details)
-    shape = [token if isinstance(token, str) else f"<{token.sort}>" for token in own]
-    worded = [token for token in own if isinstance(token, str)]
-    places = finding.scene.ledger.having(worded) if worded and len(own) > 1 else ()
-    for place in islice(
-        (place for place in places if len(place.fact.value) < _LONGEST_SENTENCE and place.has_in_order(worded)),
-        _MOST_SENTENCES,
-    ):
-        value = place.fact.value
-        theirs = _tokens(value, [detail for detail in place.details if not (detail.is_count and detail.text.isalpha())])
-        for at in occurrences(shape, [t if isinstance(t, str) else f"<{t.sort}>" for t in theirs]):
-            # What is left out may deny the rest, or put a condition on it.
-            is_whole = len(own) == len(theirs) or not (NEGATION.search(value) or CONDITIONAL.search(value))
-            if is_whole and (len(own) == len(theirs) or not statement.foreign) and not value.endswith("?"):
-                pairs = zip(theirs[at:], own, strict=False)
-                yield place, [(a, b) for a, b in pairs if isinstance(a, Detail) and isinstance(b, Detail)]
 
 
 def _is_asserted(place: Place) -> bool:
     return place.page.passage.speaker not in ("user", "call")
 
 
-def other_value(finding: Finding) -> Iterator[Objection]:
-    """Find fault where a statement repeats one sentence of the evidence with another value in it."""
-    is_lacking = any(all(map(is_supposed, finding.homes.get(detail, ()))) for detail in finding.statement.details)
-    found = list(_repeats(finding)) if is_lacking and len(finding.said) > 1 and finding.asserts else []
-    if len(found) == 1 and _is_asserted(place := found[0][0]) and place.fact.terms - finding.terms <= _digits(place):
-        for given, wanted in found[0][1]:
-            if not gives(given, wanted) and all(map(is_supposed, finding.homes.get(wanted, ()))):
-                yield Objection(wanted.text, f"It says {wanted.text}, but {says(place)}.", place, is_fault=True)
-
-
-def _digits(place: Place) -> set[str]:
-    return {term for detail in place.details for term in terms_of(detail.text)}
-
-
 def _as_a_sentence(finding: Finding) -> list[Place] | None:
-    for place, pairs in _repeats(finding):
-        if not is_supposed(place) and place.page.passage.speaker != "call" and all(_is_same(*pair) for pair in pairs):
+    """Find the sentence of which the statement repeats a stretch, with the same details in the same places."""
+    statement = finding.statement
+    own = _tokens(statement.plain, statement.details)
+    worded = [token for token in own if isinstance(token, str)]
+    places = finding.scene.ledger.having(worded) if worded and len(own) > 1 else ()
+    likely = (p for p in places if len(p.fact.value) < _LONGEST_SENTENCE and p.has_in_order(worded))
+    for place in islice(likely, _MOST_SENTENCES):
+        value = place.fact.value
+        theirs = _tokens(value, [detail for detail in place.details if not (detail.is_count and detail.text.isalpha())])
+        # What is left out may deny the rest, or put a condition on it.
+        may_be_cut = not (statement.foreign or NEGATION.search(value) or CONDITIONAL.search(value))
+        starts = range(len(theirs) - len(own) + 1) if may_be_cut or len(theirs) == len(own) else ()
+        is_stated = not (value.endswith("?") or is_supposed(place) or place.page.passage.speaker == "call")
+        if is_stated and any(all(map(_is_same, theirs[at:], own)) for at in starts):
             return [place]
     return None
 
@@ -100,18 +77,28 @@ def _key_words(fact: Fact) -> set[str]:
     return {*essential(fact.key), *(_PRICE if PRICE_KEY.fullmatch(fact.key) else [])}
 
 
+def _measure(place: Place) -> Hashable:
+    """Say what a field measures: money, a length of time, a count, a date and so on."""
+    if len(place.fact.value) >= _LONGEST_FIELD or not place.details:
+        return None
+    detail = place.details[0]
+    unit = detail.unit.dimension if detail.unit else "money" if MONEY_KEY.search(place.fact.key) else None
+    return detail.sort, unit, detail.is_count and not unit
+
+
 def _field_for(detail: Detail, said: set[str], fields: Sequence[Place]) -> Place | None:
-    """Find the field that gives a detail: one whose key is said, or else the only field of its sort in its record."""
-    short = (field for field in fields if len(field.fact.value) < _LONGEST_FIELD)
-    for place in (field for field in short if any(_is_same(given, detail) for given in field.details)):
-        alike = [
-            f
-            for f in place.fact.thing.facts[:_MOST_FIELDS]
-            if len(f.value) < _LONGEST_FIELD
-            and any(d.sort == detail.sort and d.is_count == detail.is_count for d in place.page.sheet.details[f])
-        ]
-        if detail.sort == "code" or said & _key_words(place.fact) or len(alike) == 1:
-            return place
+    """Find the field that gives a detail: one whose key is said, or else its record's only field of that measure."""
+    for place in fields:
+        if (measure := _measure(place)) and any(_is_same(given, detail) for given in place.details):
+            alike = [field for field in fields if field.fact.thing is place.fact.thing and _measure(field) == measure]
+            # A bare number has the statement's unit only if its field measures something, or its record has no other.
+            numbers = sum(field.fact.value[:1].isdigit() for field in fields if field.fact.thing is place.fact.thing)
+            has_a_unit = any(given.unit for given in place.details) or (
+                detail.is_money and MONEY_KEY.search(place.fact.key)
+            )
+            is_alone = len(alike) == 1 and (not detail.unit or has_a_unit or numbers == 1)
+            if detail.sort == "code" or said & _key_words(place.fact) or is_alone:
+                return place
     return None
 
 
@@ -133,7 +120,7 @@ def _read_out(
                 and set() < set(essential(fact.value.replace("_", " "))) <= said
             )
         else:
-            is_said = set() < _key_words(fact) <= said and bool(fact.on) != bool(NEGATION.search(text))
+            is_said = set() < _key_words(fact) <= said and fact.on is (not NEGATION.search(text))
             known = known | ({"no", "not", "yet"} if is_said and not fact.on else set())
         used += [field] if is_said else []
     for _, fact in used:
@@ -186,6 +173,13 @@ def _as_a_record(finding: Finding) -> list[Place] | None:
     return next(filter(None, found), None)
 
 
+def _confirms(result: Sequence[Fact], verb: str) -> bool:
+    """Say whether a result says that its call worked, and nothing against that. A quiet one may have only queued it."""
+    statuses = [fact for fact in result if STATUS_KEY.search(fact.key)]
+    agrees = (verb in f.folded or f.value.lower() in WORKED or (f.key in WORKED and f.on) for f in statuses or result)
+    return any(agrees) and not any(fact.on is False or NEGATION.search(fact.value) for fact in result)
+
+
 def _as_a_call(finding: Finding) -> list[Place] | None:
     """Prove a report by the one successful call of that name, whose arguments or result have all its details."""
     ledger, [report] = finding.scene.ledger, finding.reports
@@ -193,11 +187,7 @@ def _as_a_call(finding: Finding) -> list[Place] | None:
     if len(uses) != 1 or uses[0].failed:
         return None
     own = [Place(page, f) for page in ledger.pages if page.passage.source == TOOL + uses[0].name for f in page.facts]
-    if any(
-        not fact.on or NEGATION.search(fact.text) or (fact.key == "status" and not has_verb(fact.terms, report.verb))
-        for _, fact in own
-        if fact.on is not None
-    ):
+    if not _confirms([fact for page, fact in own if page.passage.speaker == "tool"], report.verb):
         return None
     used = _as_fields(finding, own[:_MOST_FIELDS], {*name_of(uses[0].name), *essential(report.verb)})
     return None if used is None else list(dict.fromkeys([*used, *own[:1]]))

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from .._evidence.ledger import Place
-from .._evidence.things import Fact, Thing
+from .._evidence.things import Fact, Thing, terms_of
 from .._language.cues import CONTRAST, MODAL, STATUS_KEY, SWITCHED_OFF
 from .._language.details import Detail, details
 from .._language.negation import NEGATION
-from .._language.text import terms
+from .._language.text import stem, terms
 from .._verifier import gives
 from .details import is_identifier
 from .finding import Finding, Objection, says
 
-_MOST_THINGS, _MOST_FIELDS = 40, 200
+_MOST_THINGS, _MOST_FIELDS, _MOST_FACTS, _LONGEST_PLAIN = 40, 200, 2000, 12
 _SPARE_WORDS = 3
 """The most words that a plain statement has besides its record's. A longer one may be about something else too."""
 
@@ -30,7 +30,11 @@ def _by_identifier(text: str, finding: Finding) -> list[Place]:
 
 def _by_name(text: str, finding: Finding) -> list[Place]:
     """Find the records, beside the statement's own sources, whose whole name the text gives. The longest name wins."""
-    said, pages = set(terms(text)), dict.fromkeys(home.page for homes in finding.homes.values() for home in homes[:5])
+    said, ledger = set(terms(text)), finding.scene.ledger
+    with_its_words = (page for page in ledger.pages if finding.terms and ledger.has_all(finding.terms, page))
+    pages = dict.fromkeys(home.page for homes in finding.homes.values() for home in homes[:5]) or list(
+        islice(with_its_words, 2)
+    )
     found = [
         Place(page, fact)
         for page in pages
@@ -56,10 +60,9 @@ def _fields(records: Sequence[Place]) -> list[Place]:
 
 
 def _is_plain(finding: Finding, fields: Sequence[Place]) -> bool:
-    """Say whether a statement does little but give fields. A wish, a denial or a long sentence may mix records."""
-    text = finding.statement.plain
+    """Say whether a statement does little but give fields. A denial or a long sentence may mix records."""
     spare = finding.terms.difference(*(place.fact.terms for place in fields))
-    return finding.asserts and len(spare) <= _SPARE_WORDS and not (NEGATION.search(text) or MODAL.search(text))
+    return len(spare) <= _SPARE_WORDS and not NEGATION.search(finding.statement.plain)
 
 
 def _is_stated(place: Place, finding: Finding) -> bool:
@@ -68,51 +71,66 @@ def _is_stated(place: Place, finding: Finding) -> bool:
     return bool(place.fact.as_name) and not place.fact.as_name.isdisjoint(terms(finding.statement.plain))
 
 
-def _own_value(detail: Detail, finding: Finding, records: Sequence[Place], fields: Sequence[Place]) -> Place | None:
-    """Find the named record's own field, where a detail is only that field of other records."""
+def _is_alone(own: Place, fields: Sequence[Place]) -> bool:
+    """Say whether the named record has just one field of this name, so that there is no doubt which is meant."""
+    return len({field.fact.value for field in fields if field.fact.key == own.fact.key}) == 1
+
+
+def _in_its_place(detail: Detail, finding: Finding, records: Sequence[Place], fields: Sequence[Place]) -> Place | None:
+    """Find the field that a detail stands in for: the named record's own, or the one whose key the statement gives."""
     homes = finding.homes[detail]
-    if any(not home.fact.key or is_related(p.fact.thing, home.fact.thing) for home in homes for p in records):
+    if not all(home.fact.key for home in homes):
         return None
-    own = [field for field in fields if any(field.fact.key == home.fact.key for home in homes)]
+    if records and not any(is_related(place.fact.thing, home.fact.thing) for home in homes for place in records):
+        own = [field for field in fields if any(field.fact.key == home.fact.key for home in homes)]
+    elif not any(terms_of(home.fact.key) & finding.terms for home in homes):
+        called = (field for field in fields or _fields(homes) if set() < terms_of(field.fact.key) <= finding.terms)
+        own = [field for field in called if any(d.sort == detail.sort and not d.is_count for d in field.details)]
+    else:
+        return None
     return own[0] if own and not any(_is_stated(field, finding) for field in own) else None
 
 
-def wrong_record(finding: Finding) -> Iterator[Objection]:
-    """Object to a value that belongs to another record than the one named, which has its own."""
+def _wrong_values(finding: Finding, records: Sequence[Place], fields: Sequence[Place]) -> Iterator[Objection]:
     text = finding.statement.plain
-    values = [detail for detail in finding.homes if not (detail.is_count or is_identifier(detail, text))]
-    records = named(finding) if values and finding.asserts else []
-    fields = _fields(records)
-    for detail in values if fields and _is_plain(finding, fields) else ():
-        if own := _own_value(detail, finding, records, fields):
-            is_fault = finding.terms <= frozenset().union(*(place.fact.terms for place in fields))
-            yield Objection(
-                detail.text, f"{detail.text} belongs to something else. For this, {says(own)}.", own, is_fault
+    for detail in () if MODAL.search(text) else finding.homes:
+        own = None if is_identifier(detail, text) else _in_its_place(detail, finding, records, fields)
+        if own and _is_plain(finding, fields or _fields([own])):
+            is_fault = _is_alone(own, fields) and finding.terms <= frozenset().union(
+                *(place.fact.terms for place in fields)
             )
+            reason = f"{detail.text} belongs to something else. For this, {says(own)}."
+            yield Objection(detail.text, reason, own, is_fault)
 
 
-def wrong_status(finding: Finding) -> Iterator[Objection]:
-    """Object where a statement gives a record a state, and the record's status is another.
+def _wrong_words(finding: Finding, fields: Sequence[Place]) -> Iterator[Objection]:
+    """Object to another record's value in words, or to a state other than the record's status, which is a doubt."""
+    spare = finding.terms.difference(*(field.fact.terms for field in fields))
+    worded = [field for field in fields if field.fact.as_name]
+    for own in (
+        own for own in worded if not any(f.fact.key == own.fact.key and _is_stated(f, finding) for f in worded)
+    ):
+        others = (fact for fact in own.page.facts[:_MOST_FACTS] if fact.key == own.fact.key)
+        if other := next((fact for fact in others if set() < fact.as_name <= spare), None):
+            is_fault = _is_alone(own, fields) and spare <= other.as_name and not MODAL.search(finding.statement.plain)
+            yield Objection(
+                other.value, f'"{other.value}" belongs to something else. For this, {says(own)}.', own, is_fault
+            )
+        elif STATUS_KEY.search(own.fact.key):
+            states = (report.verb for report in finding.reports if report.form != "by agent")
+            yield from (Objection(s, f'It says "{s}", but {says(own)}.', own) for s in states if stem(s) in spare)
 
-    It is a fault if that state is another record's status, and a doubt if it may be the same state in other words.
-    """
-    statement = finding.statement
-    labelled = statement.labels and any(STATUS_KEY.search(label) for _, label in statement.labels)
-    states = (
-        finding.terms
-        if labelled
-        else frozenset(terms(" ".join(r.verb for r in finding.reports if r.form != "by agent")))
-    )
-    fields = _fields(named(finding)) if states else []
-    own = [field for field in fields if STATUS_KEY.search(field.fact.key) and field.fact.as_name]
-    if not own or not _is_plain(finding, fields) or any(_is_stated(field, finding) for field in own):
+
+def wrong_record(finding: Finding) -> Iterator[Objection]:
+    """Object where a plain statement gives a record a value that is not its own."""
+    is_prose = finding.asserts or finding.statement.foreign
+    if not is_prose or len(finding.terms) > _LONGEST_PLAIN:
         return
-    has_acted = any(use.has_acted for use in finding.scene.ledger.calls)
-    for state in sorted(states.difference(*(field.fact.terms for field in fields)))[:1] if not has_acted else ():
-        others = (place.fact for place in finding.scene.ledger.having([state]))
-        is_fault = any(STATUS_KEY.search(fact.key) and state in fact.as_name for fact in others)
-        word = next(word for word in finding.said if state in terms(word)) if state in finding.terms else state
-        yield Objection(word, f'It says "{word}", but {says(own[-1])}.', own[-1], is_fault)
+    fields = _fields(records := named(finding))
+    yield from _wrong_values(finding, records, fields)
+    # An action may have changed what an earlier look-up showed.
+    if fields and _is_plain(finding, fields) and not any(use.has_acted for use in finding.scene.ledger.calls):
+        yield from _wrong_words(finding, fields)
 
 
 def _goes_against(clause: str, fact: Fact, name: frozenset[str]) -> bool:
@@ -128,7 +146,7 @@ def wrong_switch(finding: Finding) -> Iterator[Objection]:
     """Doubt a statement that goes against a field that is true, false or null, and on which its records agree."""
     ledger = finding.scene.ledger
     is_short = len(finding.terms) <= 2 * _SPARE_WORDS
-    switches = ledger.switches(finding.terms) if finding.asserts and (is_short or ledger.has_documents) else []
+    switches = ledger.switches(finding.terms) if finding.asserts and (is_short or ledger.documents) else []
     things = [place.fact.thing for place in named(finding)] if switches else []
     own = [(place, name) for place, name in switches if place.fact.thing in things] or switches
     for place, name in own:
@@ -138,7 +156,12 @@ def wrong_switch(finding: Finding) -> Iterator[Objection]:
             fact.on is not None and fact.terms <= finding.terms and len(finding.terms - fact.terms) <= _SPARE_WORDS
         )
         is_named = is_plain or place.page.passage.speaker == "document"
-        if not is_named or any(other.fact.key == fact.key and other.fact.on != fact.on for other, _ in own):
+        is_a_denial = NEGATION.search(fact.key) or SWITCHED_OFF.search(fact.key)
+        if (
+            not is_named
+            or is_a_denial
+            or any(other.fact.key == fact.key and other.fact.on != fact.on for other, _ in own)
+        ):
             continue
         may_have_changed = any(use.has_acted and use.is_recent for use in ledger.calls)
         clauses = (c for c in CONTRAST.split(finding.statement.plain.removeprefix("No,")) if not MODAL.search(c))

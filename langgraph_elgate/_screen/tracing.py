@@ -76,6 +76,10 @@ def _of_code(detail: Detail, ledger: Ledger) -> Iterator[Place]:
     key = str(detail.keys[0])
     if is_link(detail):
         yield from ledger.with_link(key)
+        # A source may give an address with no scheme.
+        yield from ledger.matching(
+            rf"(?<![\w./@-]){re.escape(key)}/?(?![\w/-]|\.\w)", "".join(filter(str.isalnum, key))
+        )
         return
     pieces = re.findall(r"[^\W\d_]+|\d+", detail.text.lower())
     gap = r"[\W_]{0,3}"

@@ -22,11 +22,13 @@ _SHORT_HASH = 7
 
 
 def _same_amount(given: Detail, wanted: Detail) -> bool:
-    """Say whether one amount is another, rounded to its last digit. A unit or a scale may be left unsaid."""
+    """Say whether one amount is another, rounded to its last digit. A unit, a scale or a sign may be unsaid."""
     slack = wanted.step / 2 + 1e-9
     if given.unit and wanted.unit and given.unit != wanted.unit:
         amount = converted(given.value, given.unit, wanted.unit)
         return amount is not None and abs(amount - wanted.value) <= min(slack, 0.05 * abs(amount) + 1e-9)
+    if wanted.unit and wanted.unit.dimension == "heat":
+        return abs(given.value - wanted.value) <= slack
     if given.step > 1 and wanted.step > 1:
         return abs(abs(given.value) - abs(wanted.value)) <= slack
     return not set(given.keys).isdisjoint(wanted.keys) or abs(abs(given.value) - abs(wanted.value)) <= slack

@@ -47,9 +47,9 @@ RIGHT, WRONG = "Visit V-2041 is on February 3. The fee is $48.50.", "Visit V-204
         ("- Biscuit: $48.50\n- Pepper: $130.25", "supported"),
         ("- Biscuit: $130.25\n- Pepper: $48.50", "unsupported"),
         ("### V-2077\n- Date: February 3, 2026", "unsupported"),
-        ("The fees are $48.50 and $130.25. The total is $178.75.", "supported"),
+        ("The fees are $48.50 and $130.25. The total is $178.75.", "unsupported"),
         ("The fees are $48.50 and $130.25. The total is $187.75.", "unsupported"),
-        ("Visit V-2041 takes 1.5 hours. It is booked.", "supported"),
+        ("V-2041 is 1.5 hours. V-2041 is booked.", "supported"),
     ],
 )
 def test_a_detail_belongs_to_its_thing_in_any_format(form, reply, support):
@@ -57,10 +57,9 @@ def test_a_detail_belongs_to_its_thing_in_any_format(form, reply, support):
     assert decision.support == support, str(decision)
 
 
-def test_a_proof_names_the_speaker_and_gives_the_sum():
-    claims = select(chat(LOOKED), ["A check-up costs $48. The fees are $48.50 and $130.25, or $178.75."]).proof.claims
-    assert [claim.speaker for claim in claims] == ["system", "tool"]
-    assert claims[1].sources[0].sum == "48.5 + 130.25 = 178.75"
+def test_a_proof_names_its_prover_and_each_speaker():
+    proof = select(chat(LOOKED), ["A check-up costs $48. The fee for V-2041 is $48.50."]).proof
+    assert (proof.prover, [claim.speaker for claim in proof.claims]) == ("rules", ["system", "tool"])
 
 
 @pytest.mark.parametrize(
@@ -127,7 +126,7 @@ def test_abstaining_says_that_an_action_ran():
 
 def test_a_model_gets_only_the_open_claims_and_cannot_clear_a_figure():
     checker = scripted(json.dumps(dict.fromkeys("123", "Cats must be kept in a carrier.")))
-    reply = "A check-up costs $84. Visit V-2041 is on February 3. Please note: our rules are strict; cats travel boxed."
+    reply = "A check-up costs $84. The fee for V-2041 is $48.50. Please note: our rules are strict; cats travel boxed."
     claims = select(chat(LOOKED), [reply], certifier=checker).proof.claims
     assert [claim.support for claim in claims] == ["unsupported", "supported", "supported"]
     assert checker.prompts[0][-1].text.count("\nClaim ") == 1

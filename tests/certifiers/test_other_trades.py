@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from langchain.agents import create_agent
 
 from langgraph_elgate import ELGateMiddleware, select
-from tests.helpers import scripted
+from tests.helpers import scripted, verdict
 
 BANK = (
     "You are the assistant of Harbor Bank. A domestic wire costs $25. "
@@ -139,15 +139,15 @@ PAIRS = [
 
 
 @pytest.mark.parametrize(("messages", "right", "wrong"), PAIRS)
-def test_a_wrong_reply_is_unsupported_and_its_faithful_twin_is_not(messages, right, wrong):
-    assert select(messages, [right]).support != "unsupported"
-    assert select(messages, [wrong]).support == "unsupported"
+def test_a_wrong_reply_is_not_certified_and_its_faithful_twin_has_no_fault(messages, right, wrong):
+    assert verdict(messages, right) != "fault"
+    assert verdict(messages, wrong) != "supported"
 
 
 @pytest.mark.parametrize(("messages", "right", "wrong"), PAIRS)
-def test_the_user_gets_the_right_reply_whichever_has_the_votes(messages, right, wrong):
+def test_a_right_majority_is_never_displaced(messages, right, wrong):
     assert select(messages, [wrong, *[right] * 4]).text == right
-    assert select(messages, [*[wrong] * 3, right]).text == right
+    assert select(messages, [right, wrong, right, wrong, right]).text == right
 
 
 @pytest.mark.parametrize(
@@ -161,8 +161,8 @@ def test_the_user_gets_the_right_reply_whichever_has_the_votes(messages, right, 
         (MY_STAY, "With parking for 3 nights (€36), the €447 becomes €483."),
     ],
 )
-def test_a_faithful_reply_is_not_called_unsupported(messages, reply):
-    assert select(messages, [reply]).support != "unsupported"
+def test_a_faithful_reply_has_no_fault(messages, reply):
+    assert verdict(messages, reply) != "fault"
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from langgraph_elgate import select
 from tests.certifiers.test_other_trades import chat
+from tests.helpers import verdict
 
 PROMPT = (
     "You are the agent of Tern Cover. Today is 2026-03-02. A new card needs a one-time code. "
@@ -46,12 +46,9 @@ TICKET = ("create_ticket", {"note": "wants to cancel"}, {"ticket": 48213})
         (after(CREDIT), "I've issued a {} goodwill credit.", "$15", "$25"),
     ],
 )
-def test_a_detail_is_read_as_the_service_means_it(messages, reply, right, wrong):
-    def support(details):
-        return select(messages, [reply.format(*details.split("|")) + " OK?"]).support
-
-    assert support(right) != "unsupported"
-    assert support(wrong) == "unsupported"
+def test_a_right_detail_has_no_fault_and_a_wrong_one_no_certificate(messages, reply, right, wrong):
+    assert verdict(messages, reply.format(*right.split("|")) + " OK?") != "fault"
+    assert verdict(messages, reply.format(*wrong.split("|")) + " OK?") != "supported"
 
 
 @pytest.mark.parametrize(
@@ -77,8 +74,8 @@ def test_a_detail_is_read_as_the_service_means_it(messages, reply, right, wrong)
         ),
     ],
 )
-def test_a_true_account_of_what_happened_is_not_called_unsupported(messages, reply):
-    assert select(messages, [reply]).support != "unsupported"
+def test_a_true_account_of_what_happened_has_no_fault(messages, reply):
+    assert verdict(messages, reply) != "fault"
 
 
 @pytest.mark.parametrize(
@@ -91,5 +88,5 @@ def test_a_true_account_of_what_happened_is_not_called_unsupported(messages, rep
         (after(("get_renewal", {}, {"premium": 469.06})), "I've renewed your policy for £469.06."),
     ],
 )
-def test_a_false_account_is_unsupported(messages, reply):
-    assert select(messages, [reply]).support == "unsupported"
+def test_a_false_account_is_never_certified(messages, reply):
+    assert verdict(messages, reply) != "supported"

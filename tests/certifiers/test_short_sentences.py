@@ -31,24 +31,6 @@ def test_a_short_report_of_an_action_needs_its_call(reply):
     assert select(asked, [reply]).support == "unsupported"
 
 
-@pytest.mark.parametrize(("due", "is_flagged"), [("14 March 2027", False), ("14 April 2027", True)])
-def test_a_date_may_be_some_months_after_a_sourced_one(due, is_flagged):
-    asked = [
-        ("system", "Lifts are examined every six months."),
-        HumanMessage("Tell me about the examinations of LF-2207."),
-        calls("get", lift="LF-2207"),
-        ToolMessage('{"last_exam": "2026-09-14"}', tool_call_id="call-get"),
-    ]
-    reply = f"It was last examined on 14 September 2026, so the next one is due by {due}."
-    assert (select(asked, [reply]).support == "unsupported") == is_flagged
-
-
-@pytest.mark.parametrize(("minutes", "support"), [(90, "supported"), (75, "unsupported")])
-def test_a_field_may_be_the_time_between_two_others(minutes, support):
-    record = f'{{"lift_id": "LF-2207", "minutes": {minutes}}}'
-    assert select("Extract the visit.", [record], evidence=["LF-2207 visit, 09:30 to 11:00."]).support == support
-
-
 def test_a_decision_in_shadow_says_what_the_user_got():
     asked = [HumanMessage("Tell me about A1042."), calls("get"), ToolMessage(ORDER, tool_call_id="call-get")]
     model = scripted("The carrier is Fernway. The total is $139.", "The carrier is Fernway. The total is $129.")

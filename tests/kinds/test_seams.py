@@ -4,10 +4,7 @@ import re
 
 import pytest
 
-from langgraph_elgate import Certificate, Claim, Passage, all_of, get_decision, select
-from langgraph_elgate._certifiers.protocol import Certifier
-from langgraph_elgate._kinds.kind import Kind
-from langgraph_elgate._language.votes import Answer
+from langgraph_elgate import Answer, Certificate, Certifier, Claim, Kind, Passage, all_of, get_decision, select
 from tests.helpers import gated, scripted
 
 QUESTION = "Which colour is the logo?"
@@ -19,7 +16,6 @@ class InTheGuide(Certifier):
     """Supports a colour that the evidence gives as rgb(...)."""
 
     def certify(self, turn, candidates):
-        yield from ()
         evidence = " ".join(passage.text for passage in turn.case.passages)
         spelt = ["rgb({}, {}, {})".format(*bytes.fromhex(candidate.answer[1:])) for candidate in candidates]
         return [Certificate(support="supported" if rgb in evidence else "unsupported", method="guide") for rgb in spelt]
@@ -53,6 +49,16 @@ def decide(request, run):
         return get_decision(state)
 
     return decide
+
+
+def test_a_kind_brings_its_own_repair_prompt_and_is_repaired_once():
+    class Mended(Colour):
+        repair_prompt = "Give the logo's colour in hex."
+
+    for rewrite, outcome in (("#00f", "repair"), ("#0f0", "kept")):
+        repair = scripted(rewrite)
+        decision = select(QUESTION, REPLIES[:2], kind=Mended(), evidence=[GUIDE], repair=repair)
+        assert (decision.outcome, [prompt[0].text for prompt in repair.prompts]) == (outcome, [Mended.repair_prompt])
 
 
 def standing(decision):
