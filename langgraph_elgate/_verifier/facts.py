@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
-from .._language.details import Detail, details, number_key
+from .._language.details import Detail, details
 from .._language.measures import converted
-from .quotations import locate
+from .quotations import places
 
 CONSTANTS = frozenset(
     Fraction(text)
@@ -19,6 +21,8 @@ CONSTANTS = frozenset(
 
 _NUMERAL = re.compile(r"\d{1,40}(?:\.\d{1,40})?")
 _SHORT_HASH = 7
+_EXACT = 2**53
+"""A detail holds its value as a float, which cannot tell longer numbers apart."""
 
 
 def _same_amount(given: Detail, wanted: Detail) -> bool:
@@ -53,35 +57,44 @@ class Established:
         return "\n".join(self._texts)
 
     @cached_property
-    def _numerals(self) -> Counter[float]:
+    def _numerals(self) -> Counter[Decimal | Fraction]:
         """Each number as it is written, and each number inside a date, a time or an identifier."""
-        return Counter(map(number_key, map(float, _NUMERAL.findall(self._whole))))
+        return Counter(map(Decimal, _NUMERAL.findall(self._whole)))
 
-    @cached_property
-    def _details(self) -> list[Detail]:
-        return [detail for text in self._texts for detail in details(text)]
+    def _details(self, likely: str = "") -> Iterator[Detail]:
+        """Read the texts one by one, since that is slow. The shortest that has some `likely` digits goes first."""
+        texts = sorted(self._texts, key=lambda text: (likely not in text, len(text)))
+        return (detail for text in texts for detail in details(text))
 
-    def times_given(self, value: Fraction | str) -> int:
-        """Count the places that give a number or some words."""
+    def times_given(self, value: Fraction | str, *, in_any_form: bool = True) -> int:
+        """Count the places that give a number or some words. Plain digits are quick to find, and "1,000" is not."""
         if isinstance(value, str):
-            return self._whole.lower().count(value.lower()) if value.strip() else 0
-        key = number_key(float(value))
-        return self._numerals[key] or sum(key in detail.keys for detail in self._details)
+            return len(list(places(value.lower(), self._whole.lower())))
+        if self._numerals[size := abs(value)] or size >= _EXACT or not in_any_form:
+            return self._numerals[size]
+        key = float(size)
+        return sum(key in detail.keys for detail in self._details())
 
-    def covers(self, wanted: Detail) -> bool:
-        """Say whether a detail of the reply is one of these values."""
-        if any(gives(given, wanted) for given in self._details):
-            return True
-        if wanted.sort in ("code", "date") and locate(wanted.text, self._whole):
-            return True
+    def _has_its_parts(self, wanted: Detail) -> bool:
+        """Say whether the digits of a detail are here, though perhaps as parts of something else."""
         if wanted.sort == "time":
             # A record may give the hour and the minute a field each.
             pairs = pairwise(map(float, _NUMERAL.findall(self._whole)))
             return any(f"T{hour:02g}:{minute:02g}" in wanted.keys for hour, minute in pairs)
-        if wanted.sort == "code":
-            is_hash = len(wanted.text) >= _SHORT_HASH and wanted.text.isalnum()
-            return is_hash and any(given.text.startswith(wanted.text) for given in self._details)
+        if wanted.sort != "number":
+            return bool(self.times_given(wanted.text))
         # A bare number may be a part of something longer, as a year is of a date, or a card's last digits of its id.
-        parts = _NUMERAL.findall(wanted.text)
-        is_bare = wanted.text.rstrip("%").isdigit() and not wanted.is_money
-        return wanted.sort == "number" and (is_bare or len(parts) > 1) and all(self._numerals[float(p)] for p in parts)
+        # A duration or a fraction may be given in parts, but 1,299 is not given by 1 and 299.
+        parts = list(map(Decimal, _NUMERAL.findall(wanted.text)))
+        may_be_a_part = wanted.text.rstrip("%").isdecimal() or (len(parts) > 1 and "," not in wanted.text)
+        return may_be_a_part and not wanted.is_money and all(map(self._numerals.get, parts))
+
+    def covers(self, wanted: Detail) -> bool:
+        """Say whether a detail of the reply is one of these values. A hash may be shortened."""
+        if abs(wanted.value) >= _EXACT and wanted.step == 1:
+            return bool(self.times_given(wanted.text))
+        is_hash = wanted.sort == "code" and len(wanted.text) >= _SHORT_HASH and wanted.text.isalnum()
+        return self._has_its_parts(wanted) or any(
+            gives(given, wanted) or (is_hash and given.text.startswith(wanted.text))
+            for given in self._details(f"{abs(wanted.value):.0f}")
+        )

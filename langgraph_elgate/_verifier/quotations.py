@@ -3,22 +3,21 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from .._evidence.search import Page
 from .form import Quotation
 
-_GAP = re.compile(r"""(?:\\[ntr]|[\s"'‘’“”\\*`\u00ad\u200b-\u200f\u2060\ufeff])+""")
+_GAP = re.compile(r"""(?:\\[ntr]|\\(?!(?-i:[ntr]))|[\s"'‘’“”*`\u00ad\u200b-\u200f\u2060\ufeff])+""")
 """What a copy may add, drop or change: white space, quotation marks, escapes, emphasis and invisible characters."""
-_ESCAPE = re.compile(r"\\(?:[a-z]|u[\da-fA-F]{4})$")
-_JOINED = re.compile(r"\d[.,]\d")
+_INSIDE = re.compile(r"(?<=[A-Za-z\d])[A-Za-z\d]|(?<=\d)[.,]\d|(?<=\d[.,])\d")
+_SEAM = re.compile(r"(?<=\\[a-z])|(?<=\\u[\da-fA-F]{4})|(?<=\d)T\d\d:|(?<=\dT)\d\d:")
+"""Where letters and digits meet and are two things: after an escape, and between an ISO date and its time."""
 
 
 def _splits_a_word(text: str, at: int) -> bool:
     """Say whether a place is inside a word or a number: "29" is no quotation of "129", nor "12" of "12.5"."""
-    pair = text[at - 1 : at + 1] if at else ""
-    if len(pair) == 2 and pair.isascii() and pair.isalnum():
-        return not _ESCAPE.search(text, max(0, at - 6), at)
-    return any(_JOINED.match(text, start) for start in (at - 2, at - 1) if start >= 0)
+    return bool(_INSIDE.match(text, at)) and not _SEAM.match(text, at)
 
 
 def _exact(words: str, text: str, start: int) -> Iterator[tuple[int, int]]:
@@ -35,17 +34,23 @@ def _loose(words: str, text: str, start: int) -> Iterator[tuple[int, int]]:
             yield from (match.span() for match in pattern.finditer(text, start))
 
 
-def locate(words: str, text: str, start: int = 0, *, loosely: bool = True) -> tuple[int, int] | None:
-    """Find where `text` has these words whole, from `start` on."""
-    for find in (_exact, _loose) if loosely else (_exact,):
-        for first, last in find(words.strip(), text, start) if words.strip() else ():
-            if not (_splits_a_word(text, first) or _splits_a_word(text, last)):
-                return first, last
-    return None
+def places(words: str, text: str, start: int = 0, *, loosely: bool = False) -> Iterator[tuple[int, int]]:
+    """Yield each place at which `text` has these words whole, from `start` on."""
+    for first, last in (_loose if loosely else _exact)(words.strip(), text, start) if words.strip() else ():
+        if not (_splits_a_word(text, first) or _splits_a_word(text, last)):
+            yield first, last
+
+
+def locate(words: str, text: str, start: int = 0) -> tuple[int, int] | None:
+    """Find the first exact copy of these words, or else the first loose one."""
+    return next(places(words, text, start), None) or next(places(words, text, start, loosely=True), None)
 
 
 class Evidence:
-    """The passages that a proof may quote. None of them is a reply of the model's. The earlier of two is credited."""
+    """The passages that a proof may quote. None of them is a reply of the model's.
+
+    Of two that have the same words, a public one is credited before a private one, and then the earlier.
+    """
 
     def __init__(self, pages: Sequence[Page]) -> None:
         self.pages = pages
@@ -55,8 +60,8 @@ class Evidence:
         """Return the place that has a quotation, or `None` if there is none."""
         if isinstance(quote, Quotation):
             return quote if quote.page in self._known and quote.text.strip() else None
-        for loosely in (False, True):
+        for private, loosely in product((False, True), repeat=2):
             for page in self.pages:
-                if span := locate(quote, page.text, loosely=loosely):
+                if page.passage.private == private and (span := next(places(quote, page.text, loosely=loosely), None)):
                     return Quotation(page, *span)
         return None

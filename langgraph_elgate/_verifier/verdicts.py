@@ -1,6 +1,8 @@
 """Checks a whole proof, and says what it settles about each sentence of a reply, or about each call."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from string import punctuation, whitespace
 from typing import NamedTuple
 
 from .._language.details import Detail
@@ -40,31 +42,32 @@ def _shows_values(quote: Quotation, beside: Sequence[Quotation]) -> bool:
     return not is_as_written or any(result.source.partition("/")[0] == passage.source for result in results)
 
 
-def _can_back(quote: Quotation) -> bool:
-    """Say whether a quotation says enough to back a claim: more than one word, and of a call, its name."""
-    if _is_a_call(quote):
+def _says_enough(quote: Quotation, verdict: str) -> bool:
+    """Say whether a quotation is more than punctuation. To back a claim, it is more than a word, or a call's name."""
+    if _is_a_call(quote) and verdict == "backed":
         return quote.start == 0 and bool(quote.page.passage.title)
-    text = quote.text.strip()
-    return not (text.isalpha() and text.isascii()) or text == quote.page.text.strip()
+    text = quote.text.strip(punctuation + whitespace)
+    is_a_word = text.isalpha() and text.isascii() and verdict == "backed"
+    return (any(map(str.isalnum, text)) and not is_a_word) or quote.text.strip() == quote.page.text.strip()
 
 
-def _check(assertion: Assertion, evidence: Evidence, before: Sequence[str]) -> tuple[Verdict, list[str]]:
+def _check(
+    assertion: Assertion, evidence: Evidence, before: Sequence[str], nudged: dict[Fraction, Fraction]
+) -> tuple[Verdict, list[str]]:
     """Check one claim's quotations and working. Return its verdict, and the texts that it establishes."""
     quotes = []
     for quote in assertion.quotes if assertion.verdict != "none" else ():
         if (found := evidence.find(quote)) is None:
-            return Verdict(None, why=f"The evidence does not have the quotation {str(quote)[:80]!r}."), []
+            return Verdict(None, why="Its proof has a quotation that is not in the evidence."), []
         quotes.append(found)
-    if (assertion.verdict == "backed" and not any(map(_can_back, quotes))) or (
-        assertion.verdict == "contradicted" and not quotes
-    ):
-        return Verdict(None, why="It quotes too little of the evidence."), []
+    if assertion.verdict in ("backed", "contradicted") and not any(_says_enough(q, assertion.verdict) for q in quotes):
+        return Verdict(None, why="Its proof quotes too little of the evidence."), []
     texts = [quote.text for quote in quotes if _shows_values(quote, quotes)]
     for line in assertion.working if assertion.verdict != "none" else ():
         try:
-            texts += check_line(line, Established([*before, *texts]))
+            texts += check_line(line, Established([*before, *texts]), nudged)
         except Refused as refusal:
-            return Verdict(None, why=f"The working {line[:80]!r} fails: {refusal}."), []
+            return Verdict(None, why=f"The working {line[:80]!r} fails: {refusal}.", quotes=quotes), []
     return Verdict(assertion.verdict, quotes, assertion.working if quotes else (), assertion.why), texts
 
 
@@ -72,12 +75,16 @@ def _checked(assertions: Iterable[Assertion], evidence: Evidence, subject: str) 
     """Check each claim in order. Only one that is backed establishes anything for the others.
 
     An objection may also compute with the figures of the `subject`, which is the reply or the calls that it is about.
+    A prover that quotes a private passage may repeat it anywhere, so then none of its own words are passed on.
     """
-    verdicts, texts = [], list[str]()
+    verdicts, texts, nudged = [], list[str](), dict[Fraction, Fraction]()
     for assertion in assertions:
-        verdict, new = _check(assertion, evidence, [*texts, subject] if assertion.verdict in _OBJECTIONS else texts)
+        before = [*texts, subject] if assertion.verdict in _OBJECTIONS else texts
+        verdict, new = _check(assertion, evidence, before, nudged)
         verdicts.append(verdict)
         texts += new if verdict.verdict == "backed" else []
+    if any(quote.page.passage.private for verdict in verdicts for quote in verdict.quotes):
+        verdicts = [verdict._replace(working=(), why="") for verdict in verdicts]
     return verdicts, Established(texts)
 
 
@@ -104,19 +111,20 @@ def verify_reply(
     """
     placed: list[tuple[Span, Assertion]] = []
     for assertion in assertions:
-        after = placed[-1][0][1] if placed else 0
-        if span := locate(assertion.says, reply, after) or locate(assertion.says, reply):
+        after, says = placed[-1][0][1] if placed else 0, assertion.says
+        whole = (span for span, _ in sentences if span[0] >= after and reply[slice(*span)] == says)
+        if span := next(whole, None) or locate(says, reply, after) or locate(says, reply):
             placed.append((span, assertion))
     verdicts, established = _checked((assertion for _, assertion in placed), evidence, reply)
-    about: list[list[Verdict]] = [[] for _ in reply]
-    for ((start, end), _), verdict in zip(placed, verdicts, strict=True):
-        for at in range(start, end):
-            about[at].append(verdict)
     found = []
     for (start, end), details in sentences:
-        letters = [about[at] for at in range(start, end) if reply[at].isalnum()]
-        own = list({id(verdict): verdict for each in letters for verdict in each}.values())
-        is_partial = not all(letters) and not any(verdict.verdict in _OBJECTIONS for verdict in own)
+        own, left = [], reply[start:end]
+        for ((first, last), _), verdict in zip(placed, verdicts, strict=True):
+            if first < end and start < last and any(map(str.isalnum, reply[max(first, start) : min(last, end)])):
+                first, last = max(first, start), min(last, end)
+                own.append(verdict)
+                left = left[: first - start] + " " * (last - first) + left[last - start :]
+        is_partial = any(map(str.isalnum, left)) and not any(verdict.verdict in _OBJECTIONS for verdict in own)
         found.append(_together([] if is_partial else own, details, established))
     return found
 
@@ -126,6 +134,7 @@ def verify_calls(
 ) -> list[Verdict]:
     """Give a verdict on each of the `written` calls, from its tool's name and the details in it that need a source.
 
+    Several calls to one tool need a claim each.
     A call that is backed only by what tools returned is `unasked`: an instruction there is nobody's wish.
     """
     names = [name for name, _ in calls]
@@ -134,7 +143,8 @@ def verify_calls(
     found = []
     for name, details in calls:
         own = [verdict for assertion, verdict in zip(named, verdicts, strict=True) if assertion.says.strip() == name]
-        verdict = _together(own, details, established)
+        is_partial = len(own) < names.count(name) and not any(verdict.verdict in _OBJECTIONS for verdict in own)
+        verdict = _together([] if is_partial else own, details, established)
         is_asked = any(quote.page.passage.speaker in ("user", "system", "document") for quote in verdict.quotes)
         found.append(verdict._replace(verdict="unasked") if verdict.verdict == "backed" and not is_asked else verdict)
     return found

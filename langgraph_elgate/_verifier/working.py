@@ -1,14 +1,15 @@
 """Checks one line of working. It walks the line's syntax tree under the solver's limits, and runs nothing.
 
 A line holds if it is true and each operand is established. A constant may scale such a value, but is never a term
-of a sum, since that would let any figure be reached from any other.
+of a sum, since that would let any figure be reached from any other. Nor is a constant in disguise, such as `x / x`.
+To find those, each sum is also done with the quoted numbers nudged: a result that does not move rests on none of them.
 """
 
 import ast
 import operator
 from collections import Counter
 from collections.abc import Callable
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from .._language.figures import plain, rounded
 from .._solver import SIGNS, Number, Refused, apply, function, parse_line
 from .facts import CONSTANTS, Established
 
-_UNIT_RATES = frozenset(map(Fraction, "1.8 2.2 2.54 3.6 0.621 0.6214 1.6 1.609 1440 60000 86400 365.25".split()))
+_UNIT_RATES = frozenset(map(Fraction, "1.8 2.2 2.54 3.6 32 0.621 0.6214 1.6 1.609 1440 60000 86400 365.25".split()))
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -34,6 +35,7 @@ class _Value(NamedTuple):
 
     value: Any
     grounded: bool
+    nudged: Any = None
 
 
 def _literal(node: ast.expr) -> Fraction | str | None:
@@ -48,44 +50,56 @@ def _literal(node: ast.expr) -> Fraction | str | None:
 
 
 def _moment(value: object) -> datetime:
-    """Read an ISO date or time. One with an offset is given in UTC."""
+    """Read an ISO date or time."""
     if isinstance(value, datetime):
         return value
     if not isinstance(value, str):
         raise Refused("a date must be an ISO string")
-    moment = datetime.fromisoformat((value if "-" in value[:5] else f"2000-01-01T{value}").replace("Z", "+00:00"))
-    return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
+    return datetime.fromisoformat((value if "-" in value[:5] else f"2000-01-01T{value}").replace("Z", "+00:00"))
 
 
-def _may_be_added(constant: Fraction, other: Fraction, *, scaled: bool) -> bool:
-    """Say whether a constant term is the whole of which `other` is a share, or the zero of Fahrenheit's scale."""
-    return scaled and (constant == 32 or (constant in (1, 100) and abs(other) <= (100 if constant == 100 else 10)))
+def _moments(*values: object) -> list[datetime]:
+    """Read moments that are to be compared. Unless each has an offset, they are taken as the clock shows them."""
+    moments = list(map(_moment, values))
+    return moments if all(each.tzinfo for each in moments) else [each.replace(tzinfo=None) for each in moments]
 
 
 class _Line:
     """Evaluates one line, and keeps the results that it states."""
 
-    def __init__(self, established: Established) -> None:
-        self.established = established
+    def __init__(self, established: Established, nudged: dict[Fraction, Fraction]) -> None:
+        self.established, self.nudged = established, nudged
         self.results: list[str] = []
 
-    def operand(self, value: Fraction | str) -> _Value:
+    def grounded(self, number: Fraction) -> _Value:
+        """Give an established number. Each is nudged by a share of its own, and alike in all of a proof's lines."""
+        share = Fraction(101 + len(self.nudged), 1024) ** 2
+        return _Value(number, True, self.nudged.setdefault(number, number * (1 + share)))
+
+    def operand(self, value: Fraction | str, *, is_rate: bool = False) -> _Value:
+        """Find an operand among what is established. A constant `is_rate` where it scales what has been found."""
         if isinstance(value, str):
-            found = [detail for detail in details(value) if detail.keys != ("T00:00",)]
-            if self.established.times_given(value) or (found and all(map(self.established.covers, found))):
+            if self.established.times_given(value):
                 return _Value(value, True)
-        elif (grounded := bool(self.established.times_given(value))) or abs(value) in CONSTANTS | _UNIT_RATES:
-            return _Value(value, grounded)
+            found = [detail for detail in details(value) if detail.keys != ("T00:00",)]
+            if found and all(map(self.established.covers, found)):
+                return _Value(value, True)
+        elif self.established.times_given(value, in_any_form=not (is_rate and value in CONSTANTS)):
+            return self.grounded(value)
+        elif abs(value) in CONSTANTS or abs(value) in _UNIT_RATES:
+            return _Value(value, False, value)
         raise Refused(f"{value if isinstance(value, str) else plain(value)} is in no quotation or earlier line")
 
-    def value(self, node: ast.expr, *, scaled: bool = False) -> _Value:
+    def value(self, node: ast.expr, *, scaled: bool = False, is_rate: bool = False) -> _Value:
         """Evaluate a node. It is `scaled` if it is a factor in a product or a quotient."""
         if (literal := _literal(node)) is not None:
-            return self.operand(literal)
+            return self.operand(literal, is_rate=is_rate)
         match node:
-            case ast.UnaryOp(op=ast.USub() | ast.Not()):
+            case ast.UnaryOp(op=ast.USub()):
                 inner = self.value(node.operand)
-                return _Value(-inner.value if isinstance(node.op, ast.USub) else not inner.value, inner.grounded)
+                return _Value(-inner.value, inner.grounded, -inner.nudged)
+            case ast.UnaryOp(op=ast.Not()):
+                return _Value(self.value(node.operand).value is False, True)
             case ast.BinOp() if type(node.op) in SIGNS:
                 return self.arithmetic(SIGNS[type(node.op)], node, scaled)
             case ast.BoolOp():
@@ -102,19 +116,25 @@ class _Line:
         raise Refused(f"it uses an expression that working does not have ({type(node).__name__})")
 
     def arithmetic(self, sign: str, node: ast.BinOp, scaled: bool) -> _Value:
+        """Do one operation. A constant may be a term only as the whole of a share, or as Fahrenheit's zero."""
         is_sum = sign in ("+", "-")
-        left, right = (self.value(side, scaled=not is_sum) for side in (node.left, node.right))
+        left = self.value(node.left, scaled=not is_sum)
+        right = self.value(node.right, scaled=not is_sum, is_rate=left.grounded and not is_sum)
         if not (isinstance(left.value, Fraction) and isinstance(right.value, Fraction)):
             raise Refused(f"{sign} needs two numbers")
-        if is_sum and left.grounded != right.grounded:
+        grounded = left.grounded or right.grounded
+        if is_sum and not (left.grounded and right.grounded):
             constant, other = (right.value, left.value) if left.grounded else (left.value, right.value)
             is_the_rest = sign == "-" and right.grounded and constant in (1, 100) and 0 <= other <= constant
-            if not (is_the_rest or _may_be_added(constant, other, scaled=scaled)):
+            is_share = scaled and constant in (1, 100) and abs(other) <= (100 if constant == 100 else 10)
+            is_fahrenheit = constant == 32 and (scaled or isinstance(getattr(node.left, "op", 0), ast.Mult | ast.Div))
+            if not (grounded and (is_the_rest or is_share or is_fahrenheit)):
                 raise Refused(f"it adds {plain(constant)}, which is in no quotation")
-        # A value over itself is a constant in disguise.
-        cancels = sign in ("/", "//") and ast.dump(node.left) == ast.dump(node.right)
         result = apply(sign, Number(left.value), Number(right.value)).known
-        return _Value(result, (left.grounded or right.grounded) and not cancels)
+        second = right.value if sign == "**" else right.nudged
+        nudged = apply(sign.replace("//", "/"), Number(left.nudged), Number(second)).known
+        grounded &= nudged != result or not result
+        return _Value(result, grounded, nudged if grounded else result)
 
     def compare(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> bool:
         """Compare two sides. A literal that equals a computed side is its result, and is established by that."""
@@ -125,13 +145,15 @@ class _Line:
             raise Refused("it rests on no quotation")
         a, b = one.value, other.value
         if isinstance(a, datetime) or isinstance(b, datetime):
-            a, b = _moment(a), _moment(b)
+            a, b = _moments(a, b)
         elif isinstance(a, str) and isinstance(b, str):
             a, b = a.casefold(), b.casefold()
         elif isinstance(stated, Fraction) and isinstance(a, Fraction) and stated.denominator > 1:
             a = rounded(a, len(plain(stated).partition(".")[2]))
         if (holds := _COMPARISONS[type(sign)](a, b)) and stated is not None:
             self.results.append(stated if isinstance(stated, str) else plain(stated))
+            if isinstance(stated, Fraction) and one.nudged is not None:
+                self.nudged.setdefault(stated, one.nudged)
         return holds
 
     def call(self, name: str, node: ast.Call) -> _Value:
@@ -140,12 +162,12 @@ class _Line:
             listed = Counter(map(_literal, items))
             if any(item is None or self.established.times_given(item) < count for item, count in listed.items()):
                 raise Refused("it counts something that is in no quotation")
-            return _Value(Fraction(len(items)), True)
-        given = [self.value(item) for item in items]
+            return self.grounded(Fraction(len(items)))
+        given = [self.value(item, is_rate=name == "round" and at > 0) for at, item in enumerate(items)]
         if name in ("days", "minutes") and len(given) == 2:
-            first, last = (_moment(each.value) for each in given)
+            first, last = _moments(*(each.value for each in given))
             span = (last.date() - first.date()).days if name == "days" else (last - first) / timedelta(minutes=1)
-            return _Value(Fraction(span), True)
+            return self.grounded(Fraction(span))
         if name == "weekday" and len(given) == 1:
             return _Value(WEEKDAYS[_moment(given[0].value).weekday()], True)
         if name == "shift" and len(given) == 1:
@@ -153,7 +175,9 @@ class _Line:
         terms = given[:1] if name == "round" else given
         if node.keywords or not all(isinstance(each.value, Fraction) for each in given):
             raise Refused(f"it calls {name[:40]} in a form that working does not have")
-        return _Value(function(name, [Number(each.value) for each in given]).known, all(t.grounded for t in terms))
+        result = function(name, [Number(each.value) for each in given]).known
+        nudged = function(name, [Number(term.nudged) for term in terms]).known if terms[1:] else terms[0].nudged
+        return _Value(result, True, nudged) if all(term.grounded for term in terms) else _Value(result, False, result)
 
     def span(self, options: list[ast.keyword]) -> timedelta:
         """Read how far a moment is shifted. One day or one week needs no quotation, since words often give those."""
@@ -164,9 +188,9 @@ class _Line:
         return timedelta(**{unit: float(length.value) for unit, length in lengths.items()})
 
 
-def check_line(line: str, established: Established) -> list[str]:
-    """Return the results that a line establishes, or raise `Refused` if it does not hold."""
-    walk = _Line(established)
+def check_line(line: str, established: Established, nudged: dict[Fraction, Fraction]) -> list[str]:
+    """Return the results that a line establishes, or raise `Refused`. A proof's lines share `nudged`."""
+    walk = _Line(established, nudged)
     try:
         holds = walk.value(parse_line(line)).value is True
     except Refused:
