@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from .._language.details import Detail, details
 from .._language.measures import converted
-from .quotations import places
+from .quotations import is_whole, places
 
 CONSTANTS = frozenset(
     Fraction(text)
@@ -53,13 +53,13 @@ class Established:
         self._texts = texts
 
     @cached_property
-    def _whole(self) -> str:
+    def whole(self) -> str:
         return "\n".join(self._texts)
 
     @cached_property
     def _numerals(self) -> Counter[Decimal | Fraction]:
-        """Each number as it is written, and each number inside a date, a time or an identifier."""
-        return Counter(map(Decimal, _NUMERAL.findall(self._whole)))
+        """Each number as it is written, and each part of a date or a time. The 7 of "7WPL39" is none."""
+        return Counter(Decimal(m[0]) for m in _NUMERAL.finditer(self.whole) if is_whole(self.whole, m.span()))
 
     def _details(self, likely: str = "") -> Iterator[Detail]:
         """Read the texts one by one, since that is slow. The shortest that has some `likely` digits goes first."""
@@ -69,7 +69,7 @@ class Established:
     def times_given(self, value: Fraction | str, *, in_any_form: bool = True) -> int:
         """Count the places that give a number or some words. Plain digits are quick to find, and "1,000" is not."""
         if isinstance(value, str):
-            return len(list(places(value.lower(), self._whole.lower())))
+            return len(list(places(value.lower(), self.whole.lower())))
         if self._numerals[size := abs(value)] or size >= _EXACT or not in_any_form:
             return self._numerals[size]
         key = float(size)
@@ -77,17 +77,17 @@ class Established:
 
     def _has_its_parts(self, wanted: Detail) -> bool:
         """Say whether the digits of a detail are here, though perhaps as parts of something else."""
+        if wanted.sort in ("code", "date"):
+            return bool(self.times_given(wanted.text))
+        digits = list(map(float, _NUMERAL.findall(self.whole)))
         if wanted.sort == "time":
             # A record may give the hour and the minute a field each.
-            pairs = pairwise(map(float, _NUMERAL.findall(self._whole)))
-            return any(f"T{hour:02g}:{minute:02g}" in wanted.keys for hour, minute in pairs)
-        if wanted.sort != "number":
-            return bool(self.times_given(wanted.text))
+            return any(f"T{hour:02g}:{minute:02g}" in wanted.keys for hour, minute in pairwise(digits))
         # A bare number may be a part of something longer, as a year is of a date, or a card's last digits of its id.
         # A duration or a fraction may be given in parts, but 1,299 is not given by 1 and 299.
-        parts = list(map(Decimal, _NUMERAL.findall(wanted.text)))
+        parts = list(map(float, _NUMERAL.findall(wanted.text)))
         may_be_a_part = wanted.text.rstrip("%").isdecimal() or (len(parts) > 1 and "," not in wanted.text)
-        return may_be_a_part and not wanted.is_money and all(map(self._numerals.get, parts))
+        return may_be_a_part and not wanted.is_money and set(parts).issubset(digits)
 
     def covers(self, wanted: Detail) -> bool:
         """Say whether a detail of the reply is one of these values. A hash may be shortened."""

@@ -15,9 +15,9 @@ _SEAM = re.compile(r"(?<=\\[a-z])|(?<=\\u[\da-fA-F]{4})|(?<=\d)T\d\d:|(?<=\dT)\d
 """Where letters and digits meet and are two things: after an escape, and between an ISO date and its time."""
 
 
-def _splits_a_word(text: str, at: int) -> bool:
-    """Say whether a place is inside a word or a number: "29" is no quotation of "129", nor "12" of "12.5"."""
-    return bool(_INSIDE.match(text, at)) and not _SEAM.match(text, at)
+def is_whole(text: str, span: tuple[int, int]) -> bool:
+    """Say whether a span splits no word or number: "29" is no quotation of "129", nor "12" of "12.5"."""
+    return not any(_INSIDE.match(text, at) and not _SEAM.match(text, at) for at in span)
 
 
 def _exact(words: str, text: str, start: int) -> Iterator[tuple[int, int]]:
@@ -36,9 +36,8 @@ def _loose(words: str, text: str, start: int) -> Iterator[tuple[int, int]]:
 
 def places(words: str, text: str, start: int = 0, *, loosely: bool = False) -> Iterator[tuple[int, int]]:
     """Yield each place at which `text` has these words whole, from `start` on."""
-    for first, last in (_loose if loosely else _exact)(words.strip(), text, start) if words.strip() else ():
-        if not (_splits_a_word(text, first) or _splits_a_word(text, last)):
-            yield first, last
+    spans = (_loose if loosely else _exact)(words.strip(), text, start) if words.strip() else ()
+    return (span for span in spans if is_whole(text, span))
 
 
 def locate(words: str, text: str, start: int = 0) -> tuple[int, int] | None:

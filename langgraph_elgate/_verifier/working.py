@@ -7,6 +7,7 @@ To find those, each sum is also done with the quoted numbers nudged: a result th
 
 import ast
 import operator
+import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -20,6 +21,7 @@ from .._solver import SIGNS, Number, Refused, apply, function, parse_line
 from .facts import CONSTANTS, Established
 
 _UNIT_RATES = frozenset(map(Fraction, "1.8 2.2 2.54 3.6 32 0.621 0.6214 1.6 1.609 1440 60000 86400 365.25".split()))
+_ZONED = re.compile(r"T\d\d:[\d:.]{2,15}(?:Z|[+-]\d\d)")
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -49,18 +51,10 @@ def _literal(node: ast.expr) -> Fraction | str | None:
     return None
 
 
-def _moment(value: object) -> datetime:
-    """Read an ISO date or time."""
-    if isinstance(value, datetime):
-        return value
-    if not isinstance(value, str):
-        raise Refused("a date must be an ISO string")
-    return datetime.fromisoformat((value if "-" in value[:5] else f"2000-01-01T{value}").replace("Z", "+00:00"))
-
-
-def _moments(*values: object) -> list[datetime]:
-    """Read moments that are to be compared. Unless each has an offset, they are taken as the clock shows them."""
-    moments = list(map(_moment, values))
+def _moments(*values: Any) -> list[datetime]:
+    """Read ISO dates or times. Unless each has an offset, they are taken as the clock shows them."""
+    texts = (f"2000-01-01T{text}" if ":" in text[:3] else text for text in map(str, values))
+    moments = [datetime.fromisoformat(text.replace("Z", "+00:00")) for text in texts]
     return moments if all(each.tzinfo for each in moments) else [each.replace(tzinfo=None) for each in moments]
 
 
@@ -150,9 +144,9 @@ class _Line:
             a, b = a.casefold(), b.casefold()
         elif isinstance(stated, Fraction) and isinstance(a, Fraction) and stated.denominator > 1:
             a = rounded(a, len(plain(stated).partition(".")[2]))
-        if (holds := _COMPARISONS[type(sign)](a, b)) and stated is not None:
+        if (holds := _COMPARISONS[type(sign)](a, b)) and stated is not None and not isinstance(a, bool):
             self.results.append(stated if isinstance(stated, str) else plain(stated))
-            if isinstance(stated, Fraction) and one.nudged is not None:
+            if isinstance(stated, Fraction):
                 self.nudged.setdefault(stated, one.nudged)
         return holds
 
@@ -169,9 +163,9 @@ class _Line:
             span = (last.date() - first.date()).days if name == "days" else (last - first) / timedelta(minutes=1)
             return self.grounded(Fraction(span))
         if name == "weekday" and len(given) == 1:
-            return _Value(WEEKDAYS[_moment(given[0].value).weekday()], True)
+            return _Value(WEEKDAYS[_moments(given[0].value)[0].weekday()], True)
         if name == "shift" and len(given) == 1:
-            return _Value(_moment(given[0].value) + self.span(node.keywords), True)
+            return _Value(_moments(given[0].value)[0] + self.span(node.keywords), True)
         terms = given[:1] if name == "round" else given
         if node.keywords or not all(isinstance(each.value, Fraction) for each in given):
             raise Refused(f"it calls {name[:40]} in a form that working does not have")
@@ -180,10 +174,11 @@ class _Line:
         return _Value(result, True, nudged) if all(term.grounded for term in terms) else _Value(result, False, result)
 
     def span(self, options: list[ast.keyword]) -> timedelta:
-        """Read how far a moment is shifted. One day or one week needs no quotation, since words often give those."""
+        """Read how far a moment is shifted. Words often give a day, a week or a time zone, so those need no figure."""
         lengths = {option.arg or "": self.value(option.value) for option in options}
         for unit, length in lengths.items():
-            if not length.grounded and not (unit == "days" and abs(length.value) in (1, 7)):
+            is_a_zone = unit == "hours" and abs(length.value) <= 14 and _ZONED.search(self.established.whole)
+            if not (length.grounded or is_a_zone or (unit == "days" and abs(length.value) in (1, 7))):
                 raise Refused(f"it shifts by {length.value} {unit}, which is in no quotation")
         return timedelta(**{unit: float(length.value) for unit, length in lengths.items()})
 
