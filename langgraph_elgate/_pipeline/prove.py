@@ -13,6 +13,7 @@ from .._core.describe import written_calls
 from .._core.jobs import PROVE, Job, Stage, function_job, then
 from .._core.proof import BY_USER, Candidate, Proof
 from .._core.standing import consensus_of, rivals
+from .._kinds.calls import CALLS
 from .._kinds.text import TextKind
 from .._language.reply import visible
 from .._models.calls import model_job, model_name
@@ -62,7 +63,8 @@ def due(turn: Turn) -> Candidate | None:
     if _can_be_proved(turn, consensus) and (is_needed(consensus) or consensus.support == "unsupported"):
         return consensus
     for rival in sorted(rivals(turn.record), key=lambda c: not c.may_win) if consensus.support == "unsupported" else ():
-        could_win = not rival.samples or not turn.kind.objection(turn, consensus, rival)
+        is_a_repair = not rival.samples or (rival.tool_calls and CALLS.is_offered_again(turn, rival))
+        could_win = is_a_repair or not turn.kind.objection(turn, consensus, rival)
         if could_win and _can_be_proved(turn, rival) and (is_needed(rival) or not rival.certified):
             return rival
         if rival.may_win:

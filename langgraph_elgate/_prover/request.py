@@ -36,17 +36,19 @@ def conversation(
 
 
 def _object_in(text: str) -> Json:
-    start = text.find("{")
     try:
-        return dict(_DECODER.raw_decode(text, max(start, 0))[0])
-    except (ValueError, TypeError, RecursionError):
+        return dict(_DECODER.raw_decode(text, text.index("{"))[0])
+    except (ValueError, RecursionError):
         raise ValueError("it holds no JSON object") from None
 
 
-def _as_claim(says: str, entry: Any) -> Json:
-    if isinstance(entry, dict):
-        return {"verdict": "backed", **entry, "says": says}
-    return {"says": says, "verdict": "none" if entry == "none" else "backed", "quotes": entry}
+def _claims(says: str, entry: Any) -> list[Json]:
+    """Read one item's entry. A malformed one is left out, and the rest of the proof still counts."""
+    entry = entry if isinstance(entry, dict) else {"verdict": "none"} if entry == "none" else {"quotes": entry}
+    try:
+        return read_proof({"claims": [{"verdict": "backed", **entry, "says": says}]})
+    except ValueError:
+        return []
 
 
 def read_reply(text: str, items: Sequence[str]) -> list[Json]:
@@ -56,4 +58,4 @@ def read_reply(text: str, items: Sequence[str]) -> list[Json]:
         return read_proof(found)
     entries = {key.lower().removeprefix("item").strip(): entry for key, entry in found.items()}
     numbered = ((says, entries.get(str(number))) for number, says in enumerate(items, 1))
-    return read_proof({"claims": [_as_claim(says, entry) for says, entry in numbered if entry]})
+    return read_proof({"claims": [claim for says, entry in numbered if entry for claim in _claims(says, entry)]})
