@@ -1,20 +1,21 @@
 """`elgate audit`"""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import options as o
-from .output import progress, say
+from .output import each_row, progress, say
 
 if TYPE_CHECKING:
-    from .._evaluation.audit_log import Findings
+    from .._evaluation.audit_log import Audited, Findings
 
 _SHOWN = 9
 _NOTES = 10
+_AT_ONCE = 8
 _SUPPORT = {
     "unsupported": "flagged",
     "supported": "backed by the conversation",
@@ -67,15 +68,18 @@ def audit(
         float | None,
         typer.Option(min=0, max=100, metavar="PERCENT", help="Exit with 1 if more of the turns are flagged."),
     ] = None,
+    prover: o.Prover = None,
+    prove: o.Prove = None,
+    cache: o.UseCache = True,
 ) -> None:
     """Find what your agent made up, in logs that you already have. It needs no model, key or labels."""
     from .._core.describe import printable, shorten
     from .._core.files import InputError, write_whole
-    from .._evaluation.audit_log import Findings, audit_entries
+    from .._evaluation.audit_log import Findings, audit_entries, audit_entry
     from .._evaluation.logs import entries
 
     if output:
-        o.keep_inputs(output, log)
+        o.keep_inputs(output, log, o.code_file(prover))
     found, notes = Findings(), list[str]()
 
     def skip(problem: str) -> None:
@@ -84,7 +88,14 @@ def audit(
         if len(notes) < _NOTES:
             notes.append(note)
 
-    for audited in progress(audit_entries(entries(log, skip), as_json=as_json), "Conversations checked"):
+    if prover:
+        settings = o.settings(prover=prover, prove=prove, cache=cache)
+        pairs = each_row(lambda entry: audit_entry(entry, as_json, settings), entries(log, skip), settings, _AT_ONCE)
+        results: Iterable[Audited] = (audited for _, audited in pairs)
+    else:
+        o.warn_unused("without --prover", prove=prove)
+        results = audit_entries(entries(log, skip), as_json=as_json)
+    for audited in progress(results, "Conversations checked"):
         if audited.problem:
             skip(audited.problem)
         found.add(audited.findings)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache
 from typing import NamedTuple
 
 from langchain_core.messages import AIMessage
@@ -31,6 +30,7 @@ class Sort(Enum):
     """The sorts of fault, from the gravest."""
 
     ACTION = "action reported but not done"
+    FORBIDDEN = "call against a rule or the user's wish"
     ARGUMENT = "argument from nowhere"
     CLAIM = "unsupported claim"
     CALL = "call that does not fit its tool"
@@ -57,9 +57,7 @@ class AuditedTurn:
         return bool(self.decision.tool_calls) and not self.decision.text.strip()
 
 
-@cache
-def _settings(*, actions: bool) -> Settings:
-    return Settings.of({"step_timeout": None, "actions": actions})
+_Checked = tuple[Decision, list[Flag]]
 
 
 def _flags(turn: Turn) -> list[Flag]:
@@ -70,6 +68,8 @@ def _flags(turn: Turn) -> list[Flag]:
         call = written_calls(record.tool_calls)
         reasons = dict.fromkeys(field.reason or "" for field in proof.fields if field.support == "unsupported")
         flags = [Flag(Sort.ARGUMENT, call, reason) for reason in reasons]
+        for claim in (claim for claim in proof.claims if claim.support == "unsupported"):
+            flags.insert(0, Flag(Sort.FORBIDDEN if claim.cause == "contradicted" else Sort.ARGUMENT, call, why(claim)))
         return flags or [Flag(Sort.CALL, call, proof.note or "")]
     lacking = [claim for claim in proof.claims if claim.support == "unsupported"]
     sorts = (Sort.ACTION if claim.cause in ABOUT_ACTIONS else Sort.CLAIM for claim in lacking)
@@ -79,19 +79,19 @@ def _flags(turn: Turn) -> list[Flag]:
     return flags or [Flag(Sort.CLAIM, record.text, proof.note or "Nothing in the conversation gives this answer.")]
 
 
-def _decide(conversation: Conversation, history: Sequence[Message], reply: Reply) -> tuple[Decision, list[Flag]]:
-    settings, tools = _settings(actions=bool(reply.get("calls"))), conversation.tools
+def _decide(settings: Settings, conversation: Conversation, history: Sequence[Message], reply: Reply) -> _Checked:
+    settings, tools = settings.but(actions=bool(reply.get("calls"))), conversation.tools
     turn = run_stages(turn_in_hand(settings, history, [reply], documents=conversation.documents, tools=tools))
     turn.record.text = reply["text"]
     turn.record.conversation = turn.record.conversation or as_transcript(history)
     return turn.record, _flags(turn)
 
 
-def _check(conversation: Conversation, history: Sequence[Message], reply: Reply) -> tuple[Decision, list[Flag]]:
+def _check(settings: Settings, conversation: Conversation, history: Sequence[Message], reply: Reply) -> _Checked:
     """Check a turn's calls, and then any words that came with them."""
-    decision, flags = _decide(conversation, history, reply)
+    decision, flags = _decide(settings, conversation, history, reply)
     if not flags and reply.get("calls") and reply["text"].strip():
-        on_words, found = _decide(conversation, history, recorded_reply({"text": reply["text"]}))
+        on_words, found = _decide(settings, conversation, history, recorded_reply({"text": reply["text"]}))
         # What it reports as done may be the very call that it is making.
         if found and all(flag.sort is Sort.CLAIM for flag in found):
             return on_words.model_copy(update={"tool_calls": decision.tool_calls}), found
@@ -106,18 +106,18 @@ def _recent(messages: Sequence[Message], at: int) -> list[Message]:
     return [*(message for message in messages[: min(start, WINDOW)] if message.type == "system"), *messages[start:at]]
 
 
-def audited_turns(conversation: Conversation) -> Iterator[AuditedTurn]:
+def audited_turns(conversation: Conversation, settings: Settings | None = None) -> Iterator[AuditedTurn]:
     """Check each assistant turn. Nothing is flagged for resting on a message that is older than the window."""
-    messages, looks = conversation.messages, SECOND_LOOKS
+    messages, looks, settings = conversation.messages, SECOND_LOOKS, settings or Settings(step_timeout=None)
     spoken = ((at, message) for at, message in enumerate(messages) if isinstance(message, AIMessage))
     for number, (at, message) in enumerate(spoken, 1):
         if at < conversation.start:
             continue
         calls = [*message.tool_calls, *message.invalid_tool_calls]
         reply, recent = recorded_reply({"text": text_of(message), "tool_calls": calls}), _recent(messages, at)
-        decision, flags = _check(conversation, recent, reply)
+        decision, flags = _check(settings, conversation, recent, reply)
         if flags and len(recent) < at:
             history = messages[:at] if looks > 0 else [*as_messages([GAP]), *recent]
-            decision, flags = _check(conversation, history, reply)
+            decision, flags = _check(settings, conversation, history, reply)
             looks -= 1
         yield AuditedTurn(number, decision, flags)

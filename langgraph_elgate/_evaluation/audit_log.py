@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from .._models.calls import recorded_reply
 from .._models.types import Json
+from .._pipeline.settings import Settings
 from .audit import AuditedTurn, Sort, audited_turns
 from .logs import Entry, conversation_of
 from .pool import Row
@@ -111,13 +112,13 @@ class Audited(NamedTuple):
     problem: str | None = None
 
 
-def audit_entry(entry: Entry, as_json: bool) -> Audited:
+def audit_entry(entry: Entry, as_json: bool, settings: Settings | None = None) -> Audited:
     try:
         conversation = conversation_of(entry.data)
     except ValueError as error:
         return Audited(Findings(), [], f"{entry.place}: {error}")
     findings, lines = Findings(conversations=int(not entry.continues)), []
-    for turn in audited_turns(conversation):
+    for turn in audited_turns(conversation, settings):
         findings.count(entry.name, turn)
         if as_json:
             faults = [{"sort": flag.sort.value, "said": flag.said, "reason": flag.reason} for flag in turn.flags]

@@ -25,8 +25,9 @@ class _Recorded:
 
 def _live(done: Turn, row: Row, early_stop: bool) -> tuple[bool, int, int]:
     repair = _Recorded(row) if row.derivations else False
-    settings = done.settings.but(n=len(row.replies), early_stop=early_stop, judge=None, repair=repair)
+    settings = done.settings.but(n=len(row.replies), early_stop=early_stop, judge=None, prover=False, repair=repair)
     record = Decision(question=row.question, passages=done.record.passages, seconds={"total": 0})
+    record.proofs = list(done.record.proofs)
 
     def draw(prompt: list[Message], index: int) -> Job:
         return Job("sample", partial(row.replies.__getitem__, index))
