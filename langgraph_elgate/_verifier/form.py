@@ -1,5 +1,6 @@
 """The form of a proof, and its limits."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -53,7 +54,7 @@ def read_proof(proof: object) -> list[Json]:
     for claim in claims:
         if not (isinstance(claim, Mapping) and isinstance(claim.get("says"), str) and claim.get("verdict") in VERDICTS):
             raise ValueError(f"each claim needs `says`, and a `verdict` that is one of {', '.join(VERDICTS)}")
-    return [
+    read = [
         {
             "says": claim["says"],
             "verdict": claim["verdict"],
@@ -63,3 +64,5 @@ def read_proof(proof: object) -> list[Json]:
         }
         for claim in claims
     ]
+    # A model's JSON can spell half a character, which no file or checkpoint could hold.
+    return list(json.loads(json.dumps(read, ensure_ascii=False).encode(errors="replace")))

@@ -14,6 +14,7 @@ from .working import check_line
 
 Span = tuple[int, int]
 _OBJECTIONS = ("contradicted", "unsourced")
+_MAY_ASK = ("user", "system", "document")
 
 
 class Verdict(NamedTuple):
@@ -139,12 +140,13 @@ def verify_calls(
     """
     names = [name for name, _ in calls]
     named = [assertion for assertion in assertions if assertion.says.strip() in names and assertion.verdict != "none"]
-    verdicts, established = _checked(named, evidence, written)
+    askers_first = Evidence(sorted(evidence.pages, key=lambda page: page.passage.speaker not in _MAY_ASK))
+    verdicts, established = _checked(named, askers_first, written)
     found = []
     for name, details in calls:
         own = [verdict for assertion, verdict in zip(named, verdicts, strict=True) if assertion.says.strip() == name]
         is_partial = len(own) < names.count(name) and not any(verdict.verdict in _OBJECTIONS for verdict in own)
         verdict = _together([] if is_partial else own, details, established)
-        is_asked = any(quote.page.passage.speaker in ("user", "system", "document") for quote in verdict.quotes)
+        is_asked = any(quote.page.passage.speaker in _MAY_ASK for quote in verdict.quotes)
         found.append(verdict._replace(verdict="unasked") if verdict.verdict == "backed" and not is_asked else verdict)
     return found
