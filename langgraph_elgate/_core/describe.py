@@ -8,6 +8,8 @@ from .proof import RULES, Candidate, Certificate, Citation, Claim, Passage, Tool
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNNAMED = re.compile(r"passage (\d+)")
+_CHECKABLE = 400
+"""How much of a proved claim, or of its quotation, is printed. A rule's condition often comes last."""
 
 
 def printable(text: str) -> str:
@@ -59,18 +61,18 @@ def passage_names(
     return names
 
 
-def _name(citation: Citation, names: Sequence[str]) -> str | None:
+def source_name(citation: Citation, names: Sequence[str]) -> str | None:
     return names[at] if (at := citation.passage) is not None and at in range(len(names)) else citation.source
 
 
 def renamed(reason: str, citations: Iterable[Citation], names: Sequence[str]) -> str:
     """Give the passage that a stored reason quotes the name that it is shown under."""
-    shown = {citation.source: _name(citation, names) for citation in citations}
+    shown = {citation.source: source_name(citation, names) for citation in citations}
     return re.sub(rf'{_UNNAMED.pattern}(?= has ")', lambda match: shown.get(match[0]) or match[0], reason, count=1)
 
 
 def place(citation: Citation, names: Sequence[str] = ()) -> str:
-    source = _name(citation, names)
+    source = source_name(citation, names)
     if citation.start is None:
         return source or "no source"
     if cell := getattr(citation, "cell", None):
@@ -96,31 +98,37 @@ def quoted_against(proof: Certificate, passages: Sequence[Passage]) -> list[str]
     return list(dict.fromkeys(filter(None, (source.quote or source.sum for source in public))))
 
 
-def _claim_lines(claim: Claim, names: Sequence[str]) -> Iterator[str]:
+def claim_lines(claim: Claim, names: Sequence[str]) -> Iterator[str]:
     is_proved = any(not source.value for source in claim.sources)
     backing = "supported" if is_proved else place(claim, names)
     verdict = backing if claim.supported else f"{claim.support.upper()}. {why(claim, names)}"
-    yield f'"{shorten(claim.text, 90)}": {"supported" if verdict == "no source" else verdict}'
+    said = shorten(claim.text, _CHECKABLE if is_proved else 90)
+    yield f'"{said}": {"supported" if verdict == "no source" else verdict}'
     for source in claim.sources:
         if source.sum:
             yield f"    {source.sum}"
         elif source.quote and not source.value:
-            yield f'    "{shorten(source.quote, 120)}" in {_name(source, names)}'
+            yield f'    "{shorten(source.quote, _CHECKABLE)}" in {source_name(source, names)}'
         elif claim.supported and source.value and (source.passage, source.source) != (claim.passage, claim.source):
             yield f"    {source.value} from {place(source, names)}"
 
 
+def proved_by(proof: Certificate) -> str:
+    """Say whose word a certificate rests on, unless it is only the rules'."""
+    said = f"Proof by {proof.prover}. Its quotations and working were verified; their meaning is its word."
+    return "" if proof.prover in (None, RULES) else said
+
+
 def proof_lines(proof: Certificate, names: Sequence[str] = ()) -> list[str]:
     lines = [renamed(proof.note, [proof], names)] if proof.note else []
-    if proof.prover not in (None, RULES):
-        lines.append(f"Proof by {proof.prover}. Its quotations and working were verified; their meaning is its word.")
+    lines += filter(None, [proved_by(proof)])
     if proof.quote:
         lines.append(f'"{shorten(proof.quote, 200)}" in {place(proof, names)}')
     if proof.derivation:
         lines += proof.derivation.splitlines()
     lines += [f"{operand.value} from {place(operand, names)}" for operand in proof.operands if operand.quote]
     for claim in proof.claims:
-        lines += _claim_lines(claim, names)
+        lines += claim_lines(claim, names)
     for field in proof.fields:
         source = field.reason or field.sum or (place(field, names) if field.source else "voted on")
         lines.append(

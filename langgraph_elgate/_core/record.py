@@ -6,9 +6,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, field_validator
 
 from .._version import __version__
-from .describe import candidate_lines, label, passage_names, printable, shorten, written_calls
+from .describe import candidate_lines, claim_lines, label, passage_names, printable, shorten, written_calls
 from .policy import PolicyName
-from .proof import Candidate, Certificate, Derivation, Failure, Passage, Proof, Sample, Support, ToolCalls
+from .proof import PROOF, Candidate, Certificate, Derivation, Failure, Passage, Proof, Sample, Support, ToolCalls
 
 FORMAT = 1
 TRACE_FORMAT = 1
@@ -77,6 +77,9 @@ class Decision(BaseModel):
 
     def __str__(self) -> str:
         lines = [f"Answer: {headline(self)}", self.reason, *candidate_lines(self.candidates, names_of(self))]
+        if self.proof and self.proof.method == PROOF and not any(c.proof and c.proof.claims for c in self.candidates):
+            # On a message, only the winner's proof has its claims.
+            lines += [f"  {line}" for claim in self.proof.claims for line in claim_lines(claim, ())]
         if self.changed and self.shadow:
             first = next((sample.text for sample in self.samples if sample.note != "failed"), None)
             lines.append(f"  the user got the first reply instead: {shorten(first or 'a tool call', 100)}")

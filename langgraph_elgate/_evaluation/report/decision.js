@@ -2,7 +2,7 @@
 const AUDIT_WORDS = { unsupported: "flagged", supported: "no fault found", unchecked: "not checked" };
 
 function drawFaults(entry) {
-  const fault = ({ text, reason }) => make("div", "fault", text && make("p", "", make("mark", "unsupported", text)), make("p", "", reason));
+  const fault = (each) => make("div", "fault", each.text && make("p", "", make("mark", "unsupported", each.text)), make("p", "", each.reason), drawGrounds(each));
   return entry.faults.map(fault);
 }
 
@@ -34,13 +34,14 @@ function candidateLine(candidate) {
 
 function candidateBody(candidate, entry) {
   const whole = unmarked(candidate.reply).trim();
-  const { claims = [], derivation } = candidate.proof;
+  const { claims = [], derivation, prover } = candidate.proof;
   const proof = () => drawProof(candidate.proof, entry.passages);
   // Where the faults are listed above, or the claims are many, the proof would bury the rest.
-  const isFolded = entry.audited || claims.length > (entry.pair ? 1 : 3);
+  const isFolded = entry.audited || claims.length > (prover ? 8 : entry.pair ? 1 : 3);
   return [
     whole && (entry.audited || ![candidate.label, derivation].includes(whole)) && textBox("", marked(candidate.reply)),
     candidate.calls && make("pre", "calls", candidate.calls),
+    prover && make("p", "quiet prover", prover),
     isFolded ? fold("checks", "How each part was checked, with the evidence", proof) : proof(),
     candidate.alike.length > 0 &&
       fold("alike", `${counted(candidate.alike.length, "other wording")} of this answer`, () => candidate.alike.map((text) => textBox("", text))),

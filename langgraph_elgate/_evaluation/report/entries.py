@@ -97,7 +97,8 @@ def _faults(candidate: Candidate | None, decision: Decision) -> list[Json]:
     reason = proof["note"] or "Nothing in the evidence backs this answer."
     said = written_calls(plain_calls(candidate.tool_calls)) or (label(candidate) if candidate.answer else "")
     whole = {"text": said, "reason": reason}
-    return [{"text": part["text"], "reason": part["reason"]} for part in failing] or [whole]
+    faults = ({key: part[key] for key in ("text", "reason", "quotes", "working") if key in part} for part in failing)
+    return list(faults) or [whole]
 
 
 def _cost(row: Row, decision: Decision) -> str:

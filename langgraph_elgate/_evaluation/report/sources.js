@@ -1,4 +1,10 @@
 // Draws a proof, and the passages that it cites. `sources.py` writes the data.
+function drawGrounds({ quotes = [], working = [] }) {
+  const quote = ({ text, source }) => make("li", "quotation", make("mark", "cited", text), " ", make("cite", "quiet", source));
+  const lines = [...quotes.map(quote), ...working.map((line) => make("li", "working", make("code", "", line)))];
+  return lines.length > 0 && make("ul", "grounds", lines);
+}
+
 const drawProof = (() => {
   const CONTEXT = 160; // characters on each side of a quotation
   const FEW = 8; // A table or a record with no more lines than this is never cut.
@@ -173,14 +179,16 @@ const drawProof = (() => {
   }
 
   // A claim of a reply, or a field of a call or a record.
-  function drawChecked(className, { text, support, reason, place, sources = [] }, passages) {
+  function drawChecked(className, { text, support, reason, place, sources = [], quotes, working }, passages, isProved) {
+    const places = () => drawPlaces([place, ...sources.map((source) => source.place)], passages);
+    const grounds = isProved && drawGrounds({ quotes, working });
     return make(
       "div",
       className,
       make("p", "", make("span", `tag ${support}`, support), " ", text),
       reason && make("p", "why", reason),
-      drawOperands(sources.filter((source) => source.sum), passages),
-      drawPlaces([place, ...sources.map((source) => source.place)], passages),
+      drawOperands(sources.filter((source) => source.sum && source.value), passages),
+      grounds ? [grounds, fold("context", "In context", places)] : places(),
     );
   }
 
@@ -205,7 +213,7 @@ const drawProof = (() => {
   }
 
   return (proof, passages) => {
-    const { note, derivation, place, operands = [], claims = [], fields = [], steps = [] } = proof ?? {};
+    const { note, prover, derivation, place, operands = [], claims = [], fields = [], steps = [] } = proof ?? {};
     return make(
       "div",
       "proof",
@@ -213,7 +221,7 @@ const drawProof = (() => {
       derivation && make("pre", "derivation", derivation),
       drawOperands(operands, passages),
       drawPlaces([place, ...operands.map((operand) => operand.place)], passages),
-      claims.map((claim) => drawChecked("claim", claim, passages)),
+      claims.map((claim) => drawChecked("claim", claim, passages, prover)),
       fields.map((field) => drawChecked("field", field, passages)),
       steps.length > 0 && drawSteps(steps),
       passages.length > 0 && drawEvidence(passages),

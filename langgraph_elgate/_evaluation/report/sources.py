@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from ..._core.describe import renamed, why
+from ..._core.describe import proved_by, renamed, source_name, why
 from ..._core.proof import Candidate, Citation, Claim, Operand, Passage, Value
 from ..._core.record import Decision, names_of
 from ..._evidence.facts import is_html, readable, stretches
@@ -61,12 +61,16 @@ def _operand(operand: Operand, passages: Sequence[Passage]) -> Json:
 
 
 def _claim(claim: Claim, passages: Sequence[Passage], names: Sequence[str]) -> Json:
+    """Give a claim with its sources. A prover's quotations and working are those that have no value."""
+    cited = [source for source in claim.sources if not source.value]
     return {
         "text": claim.text,
         "support": claim.support,
         "reason": "" if claim.supported else why(claim, names),
         "place": _place(claim, passages) if claim.supported else None,
         "sources": [_operand(source, passages) for source in claim.sources],
+        "quotes": [{"text": each.quote, "source": source_name(each, names)} for each in cited if each.quote],
+        "working": [each.sum for each in cited if each.sum],
     }
 
 
@@ -86,6 +90,7 @@ def proof_of(candidate: Candidate, decision: Decision) -> Json:
     passages, names = decision.passages, names_of(decision)
     return {
         "note": renamed(proof.note or "", [proof], names),
+        "prover": proved_by(proof),
         "derivation": proof.derivation,
         "place": _place(proof, passages) if proof.quote else None,
         "operands": [_operand(operand, passages) for operand in proof.operands],
