@@ -45,7 +45,7 @@ def tools(ran):
 
 
 def agent(model, tools, *others, **options):
-    gate = ELGateMiddleware(**{"actions": ["pay"], "n": 3, **options})
+    gate = ELGateMiddleware(**{"actions": ["pay"], "n": 3, "prover": False, **options})
     return create_agent(model, tools, middleware=[*others, gate], checkpointer=InMemorySaver())
 
 

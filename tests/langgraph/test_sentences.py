@@ -98,7 +98,7 @@ def test_a_sound_reply_goes_out_by_sentences_for_one_call(way, how):
 @ways
 @pytest.mark.parametrize("how", ["stream", "astream", "events"])
 def test_a_false_sentence_is_held_and_the_reply_goes_on_from_before_it(way, how):
-    _, final, decision = run(way, model := speaking(WRONG, REST), how)
+    _, final, decision = run(way, model := speaking(WRONG, REST), how, prover=False)
     assert (final.text, decision.outcome, decision.mended_at) == (RIGHT, "kept", len(OPENING))
     assert [message.type for message in model.prompts[1][-2:]] == ["ai", "human"]
     assert model.prompts[1][-2].text == OPENING
@@ -126,7 +126,7 @@ def test_a_continuation_does_not_open_the_reply_again_in_other_words(opens, agai
 
 def test_only_the_held_part_is_rewritten():
     model = speaking(WRONG, "The total is $97.10.", REST)
-    _, final, decision = run("graph", model, n=2)
+    _, final, decision = run("graph", model, n=2, prover=False)
     assert (final.text, decision.outcome) == (RIGHT, "repair")
     assert f'Opening: "{OPENING} "' in model.prompts[-1][-1].text
 
@@ -150,7 +150,11 @@ def test_a_person_writes_the_rest(way):
 @pytest.mark.parametrize(
     ("good", "bad", "mend"),
     [
-        ("Here is order A1042:\n\n- Carrier: Fernway", "\n- Total: $97.10\n- Items: 3", "- Total: $84.50"),
+        (
+            "Here is order A1042:\n\n- Carrier: Fernway",
+            "\n- Total: $97.10\n- Items: 3",
+            "- Total: $84.50\n- Items: 3",
+        ),
         (
             "It has shipped.\n\n| Order | Carrier |\n|---|---|\n| A1042 | Fernway |",
             "\n| B7781 | Fernway. Ltd |\nThanks!",

@@ -134,7 +134,7 @@ def test_a_rule_in_actions_binds_by_default_and_the_agent_may_explain():
 @pytest.mark.parametrize(("amount", "count"), [(129, 0), (10, 2)])
 def test_a_rule_is_not_handed_a_parallel_look_up(rule, amount, count):
     both = together(calls("get_order", order="T-310"), refund(amount))
-    ran, state = turn(TENT, [both], on_uncertified="abstain", **rule)
+    ran, state = turn(TENT, [both], on_uncertified="abstain", prover=False, **rule)
     assert (len(ran), get_decision(state).errors) == (count, [])
 
 
@@ -200,6 +200,28 @@ SAMPLES = {
 CORRECTIONS = {"invented": {"right"}, "misfit": {"right", "small"}}
 
 
+def saying(claim):
+    """A prover that says the same of each call, and calls any reply no claim."""
+
+    def prover(case, candidate):
+        claims = [{"says": call["name"], **claim(call)} for call in candidate.tool_calls]
+        return {"claims": claims or [{"says": candidate.text, "verdict": "none"}]}
+
+    return prover
+
+
+BACKS, OBJECTS = ({"verdict": verdict, "quotes": [TENT]} for verdict in ("backed", "contradicted"))
+PROVERS = {
+    "none": False,
+    "fails": broken,
+    "unreadable": lambda case, candidate: "Yes.",
+    "backs all": saying(lambda call: BACKS),
+    "invents a rule": saying(lambda call: OBJECTS | {"quotes": ["Never refund."]}),
+    "objects to all": saying(lambda call: OBJECTS),
+    "wants the small refund": saying(lambda call: BACKS if call["args"].get("amount") == 10 else OBJECTS),
+}
+
+
 def effects(name):
     made = getattr(SAMPLES[name], "tool_calls", [])
     return sorted((call["name"], *call["args"].values()) for call in made if name != "misfit")
@@ -210,6 +232,7 @@ def effects(name):
     names=st.lists(st.sampled_from(list(SAMPLES)), min_size=6, max_size=6),
     verdicts=st.dictionaries(st.sampled_from([129, 10, 64.5]), st.sampled_from([False, None, "raises"])),
     where=st.sampled_from(["nowhere", "actions", "certifier", "ungated"]),
+    prover=st.sampled_from(list(PROVERS)),
     options=st.fixed_dictionaries(
         {
             "on_uncertified": st.sampled_from(["keep", "abstain", "interrupt"]),
@@ -222,7 +245,7 @@ def effects(name):
     ),
     is_async=st.booleans(),
 )
-def test_only_the_calls_that_the_design_allows_run_and_each_once(names, verdicts, where, options, is_async):
+def test_only_the_calls_that_the_design_allows_run_and_each_once(names, verdicts, where, prover, options, is_async):
     def rule(case, candidate):
         said = [verdicts.get(call["args"].get("amount"), True) for call in candidate.tool_calls]
         return broken() if "raises" in said else None if None in said else all(said)
@@ -239,6 +262,7 @@ def test_only_the_calls_that_the_design_allows_run_and_each_once(names, verdicts
         "ungated": {"actions": False},
     }[where]
     # A call that does not fit its tool comes back as an error, and the agent would go on to another step.
+    options["prover"] = PROVERS[prover]
     options["skip"] = lambda case: len(case.messages) > 1
     ran, _ = turn(
         f"{TENT} I am a@shop.example.", [*map(SAMPLES.get, names), BYE], run, on_decision=decisions.append, **options
@@ -249,12 +273,19 @@ def test_only_the_calls_that_the_design_allows_run_and_each_once(names, verdicts
     drawn = [name for name in names[: len(decisions[0].samples)] if name != "fails"]
     bases = {drawn[0]} | {name for name, count in Counter(drawn).items() if 2 * count > len(drawn)}
     allowed = bases.union(*(CORRECTIONS.get(name, ()) for name in bases))
+    # Told of a fault that the prover showed, the agent may call the same tool again, if the prover then backs it.
+    told = [call["args"].get("amount") for repair in decisions[0].derivations for call in repair.tool_calls]
+    if prover == "wants the small refund" and told == [10] and bases & {"right", "doubted", "both"}:
+        allowed.add("small")
     chosen = sorted((call["name"], *call["args"].values()) for call in decisions[0].tool_calls)
     if any(len(call) == 2 and call[0] == "refund" for call in chosen):
         assert "misfit" in bases
         return
     assert ran == chosen
     assert ran in [[], *map(effects, allowed)]
+    is_proved = where != "ungated" and options["policy"] == "default" and options["on_uncertified"] != "keep"
+    if is_proved and prover == "objects to all":
+        assert all(call[0] == "get_order" for call in ran)
     said = [verdicts.get(call[2], True) for call in ran if call[0] == "refund"]
     if where == "actions":
         assert False not in said
