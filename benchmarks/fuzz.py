@@ -1,4 +1,4 @@
-"""Fuzzes our parsers with atheris. Usage: python benchmarks/fuzz.py answers|derivations|verdicts [SECONDS]
+"""Fuzzes our parsers with atheris. Usage: python benchmarks/fuzz.py answers|derivations|verdicts|proofs [SECONDS]
 
 An input may take 5 seconds and the process 2 GB. Each finding belongs in `tests/pipeline/test_hostile_input.py`.
 """
@@ -16,6 +16,7 @@ with atheris.instrument_imports(include=["langgraph_elgate"]):
     from langgraph_elgate._channels.sums import sums
     from langgraph_elgate._language.latex import formula_key
     from langgraph_elgate._models.verdict import read_verdict
+    from langgraph_elgate._prover.request import read_reply
 
 QUESTIONS = ("Who runs it?", "How many are 6 and 3?", "Describe it.", "When?", "Is it A or B?", "What is the change?")
 # Regular expressions show the fuzzer no branches, so it starts from text that already reaches them.
@@ -37,7 +38,17 @@ SEEDS = {
         "Reply 1: 7/10\nReply 2 = -3",
         '{"1": "a\\"b", "2": null}',
     ],
+    "proofs": [
+        '{"1": {"quotes": ["cents: 12900"], "working": ["round(12900 / 100 * (1 + 12900 % 7), 2) == 129"]}, "2": "none"}',
+        '{"claims": [{"says": "refund", "verdict": "contradicted", "quotes": ["paid 2026-05-02"], "why": "No."}]}',
+        'days("2026-05-02", "2026-05-14") == 12 and not len(["paid", 12900]) > max(2, -12900 ** 0.5)',
+        'shift("2026-05-02T09:30Z", hours=-4) < "2026-05-14" or weekday("2026-05-02") == "Monday"',
+        'minutes("09:30", "2026-05-14") // 60 = 12',
+        "CENTS:\\n '12900', **paid**",
+    ],
 }
+ORDER = "cents: 12900, paid 2026-05-02T09:30Z, today 2026-05-14"
+SAID = ["You paid $129.", "See https://made.example/receipt."]
 
 
 def answers(text):
@@ -59,6 +70,23 @@ def verdicts(text):
         assert len(read_verdict(text, 2)) == 2
     with suppress(ValueError):
         read_quotations(text)
+
+
+def proofs(text):
+    """Try the text as a model's whole proof, as a line of working and as a quotation. None may clear the link."""
+    parts = [{"quotes": [ORDER], "working": text.split("\n")[:9]}, {"quotes": [text]}]
+    claims = [{"says": says, "verdict": "backed", **part} for says, part in zip(SAID, parts, strict=True)]
+    with suppress(ValueError):
+        claims = read_reply(text, SAID)
+    options = {"evidence": [ORDER], "prover": lambda case, candidate: {"claims": claims}, "prove": "all"}
+    reply = select("Describe it.", [" ".join(SAID)], kind="prose", **options)
+    call = select(
+        "Refund it.", [{"tool_calls": [{"name": "refund", "args": {}}]}], tools=[{"name": "refund"}], **options
+    )
+    for decision in (reply, call):
+        assert not decision.errors, decision.errors
+        str(decision), decision.model_dump_json()
+    assert not reply.certified
 
 
 if __name__ == "__main__":
