@@ -86,6 +86,7 @@ Give each numbered item of the reply one entry:
 - {{"verdict": "unsourced", "why": "..."}}, if it states a fact, a rule or a cause that the evidence does not give.
 Check whose value each figure is, and each condition, count and comparison. Work that is reported needs a call that \
 succeeded, and a check that was run before the last change shows nothing about the present. A fair paraphrase is backed.
+A citation, such as [2] or a link, must point to the source that backs its sentence.
 {_PROOF}
 For "You paid $129." you might write: {{"1": {{"quotes": ["\\"cents\\": 12900"], "working": ["12900 / 100 == 129"]}}}}
 Write only JSON, on one line, with an entry for each item's number.""",
