@@ -39,7 +39,7 @@ SEEDS = {
         '{"1": "a\\"b", "2": null}',
     ],
     "proofs": [
-        '{"1": {"quotes": ["cents: 12900"], "working": ["round(12900 / 100 * (1 + 12900 % 7), 2) == 129"]}, "2": "none"}',
+        '{"1": {"quotes": ["cents: 12900"], "working": ["round(12900 / 100 * (1 + 9 % 7), 2) == 129"]}, "2": "none"}',
         '{"claims": [{"says": "refund", "verdict": "contradicted", "quotes": ["paid 2026-05-02"], "why": "No."}]}',
         'days("2026-05-02", "2026-05-14") == 12 and not len(["paid", 12900]) > max(2, -12900 ** 0.5)',
         'shift("2026-05-02T09:30Z", hours=-4) < "2026-05-14" or weekday("2026-05-02") == "Monday"',

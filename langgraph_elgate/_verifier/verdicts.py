@@ -38,7 +38,7 @@ def _shows_values(quote: Quotation, beside: Sequence[Quotation]) -> bool:
     Those of a call as the model wrote it, which has the tool's name as its title, count only beside its result.
     """
     passage = quote.page.passage
-    results = (other.page.passage for other in beside if other.page.passage.speaker == "tool")
+    results = (other.page.passage for other in beside if other.page.passage.speaker in ("tool", "error"))
     is_as_written = _is_a_call(quote) and bool(passage.title)
     return not is_as_written or any(result.source.partition("/")[0] == passage.source for result in results)
 

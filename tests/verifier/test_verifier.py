@@ -335,3 +335,15 @@ def test_any_value_is_read_as_plain_claims_or_refused(value, field):
             continue
         assert json.loads(json.dumps(claims)) == claims
         assert len(verify("x", [Assertion(**claim) for claim in claims], "x")) == 1
+
+
+def test_a_failed_calls_arguments_back_a_report_of_the_failure():
+    call = {"id": "c", "name": "cancel_visit", "args": {"start": "2025-11-10T09:40"}}
+    messages = [
+        {"role": "user", "content": "Cancel my visit."},
+        {"role": "assistant", "content": "", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": '{"ok": false, "error": "record locked"}'},
+    ]
+    reply = "The 9:40 AM visit is locked, so it stays for one week."
+    claim = {"says": reply, "verdict": "backed", "quotes": ['"start": "2025-11-10T09:40"', '"error": "record locked"']}
+    assert select(messages, [reply], prover=lambda case, candidate: {"claims": [claim]}, prove="all").certified
