@@ -8,6 +8,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from langgraph_elgate import select
 from langgraph_elgate._core.proof import Passage
 from langgraph_elgate._evidence.search import pages_of
 from langgraph_elgate._language.statements import statements
