@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ._language.votes import Answer
     from ._models.calls import chat_model
     from ._pipeline.certifiers import all_of, any_of
-    from ._pipeline.select import select
+    from ._pipeline.select import aselect, select
 
 __all__ = [
     "Answer",
@@ -42,6 +42,7 @@ __all__ = [
     "__version__",
     "all_of",
     "any_of",
+    "aselect",
     "chat_model",
     "create_elgate",
     "get_decision",
@@ -66,7 +67,7 @@ _HOMES = {
     "_langgraph.tracer": ["JsonlTracer"],
     "_models.calls": ["chat_model"],
     "_pipeline.certifiers": ["all_of", "any_of"],
-    "_pipeline.select": ["select"],
+    "_pipeline.select": ["aselect", "select"],
 }
 
 if not TYPE_CHECKING:

@@ -1,9 +1,12 @@
 """The whole selection, on replies that are already in hand."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from inspect import signature
+from typing import Any, Literal, ParamSpec
 
+from .._core.jobs import Stage, T, adrive
 from .._core.policy import PolicyName
 from .._core.proof import Derivation
 from .._core.record import Decision
@@ -16,8 +19,10 @@ from .._models.types import Json, Message
 from .certifiers import CertifierLike
 from .roles import Helper
 from .settings import Evidence, Settings
-from .stages import run_stages
+from .stages import STAGES, finish, run_stages
 from .turn import Turn
+
+P = ParamSpec("P")
 
 
 def _in_hand(items: Iterable[object], name: str) -> list[Reply]:
@@ -60,7 +65,7 @@ def open_turn(settings: Settings, question: str, documents: Sequence[object] = (
     return run_stages(turn_in_hand(settings, question, documents=documents), through="retrieve")
 
 
-def select(
+def _selection(
     question: str | Iterable[object],
     replies: Iterable[object],
     *,
@@ -79,16 +84,7 @@ def select(
     on_uncertified: Literal["keep", "abstain"] | None = None,
     min_confidence: float | None = None,
     config: str | os.PathLike[str] | None = None,
-) -> Decision:
-    """Choose among `replies`, which are strings or messages, in sampling order.
-
-    `question` is a string, or a conversation: LangChain's messages, or dicts in OpenAI's or Anthropic's format.
-    With `tools`, which are LangChain's or in OpenAI's format, replies may be tool calls.
-
-    The majority stands unless it lacks a certificate and another answer holds one. Ties go to
-    the earliest reply. No model is called unless `judge`, `prover` or `repair` names one, and a call that
-    fails is recorded in the decision's `errors`. The options are those of `create_elgate`.
-    """
+) -> Stage[Decision]:
     for name, verb, given in (("repair", "repair", repair), ("prover", "prove", prover)):
         if given is True:
             raise ValueError(f"select has no sampling model to {verb} with; pass a model as {name}, or False")
@@ -115,4 +111,41 @@ def select(
     if not (samples := _in_hand(replies, "replies")):
         raise ValueError("replies is empty; pass at least one reply to choose from")
     programs = _in_hand(() if derivations is None else derivations, "derivations")
-    return run_stages(turn_in_hand(settings, asked, samples, programs, tools=as_schemas(tools) if tools else ())).record
+    turn = turn_in_hand(settings, asked, samples, programs, tools=as_schemas(tools) if tools else ())
+    started = time.perf_counter()
+    for stage in STAGES.values():
+        yield from stage(turn)
+    turn.record.seconds = {"total": round(time.perf_counter() - started, 6)}
+    return turn.record
+
+
+def _with_parameters_of(source: Callable[P, object]) -> Callable[[Callable[..., T]], Callable[P, T]]:
+    """Give a function that returns a decision the parameters of `source`, for type checkers and for `inspect`."""
+    source.__qualname__ = "select"  # Python puts this name in the error for a wrong argument.
+
+    def declare(function: Callable[..., T]) -> Callable[P, T]:
+        vars(function)["__signature__"] = signature(source).replace(return_annotation=Decision)
+        function.__annotations__ = source.__annotations__ | {"return": Decision}
+        return function
+
+    return declare
+
+
+@_with_parameters_of(_selection)
+def select(*arguments: Any, **options: Any) -> Decision:
+    """Choose among `replies`, which are strings or messages, in sampling order.
+
+    `question` is a string, or a conversation: LangChain's messages, or dicts in OpenAI's or Anthropic's format.
+    With `tools`, which are LangChain's or in OpenAI's format, replies may be tool calls.
+
+    The majority stands unless it lacks a certificate and another answer holds one. Ties go to
+    the earliest reply. No model is called unless `judge`, `prover` or `repair` names one, and a call that
+    fails is recorded in the decision's `errors`. The options are those of `create_elgate`.
+    """
+    return finish(_selection(*arguments, **options))
+
+
+@_with_parameters_of(_selection)
+async def aselect(*arguments: Any, **options: Any) -> Decision:
+    """Do as `select` does, from async code. Models and async functions are awaited, and the rest runs in threads."""
+    return await adrive(_selection(*arguments, **options), is_heavy=lambda results: True)
