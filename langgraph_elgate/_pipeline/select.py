@@ -18,7 +18,7 @@ from .._models.transcript import as_messages
 from .._models.types import Json, Message
 from .certifiers import CertifierLike
 from .roles import Helper
-from .settings import Evidence, Settings
+from .settings import Evidence, Options, Settings
 from .stages import STAGES, finish, run_stages
 from .turn import Turn
 
@@ -85,25 +85,11 @@ def _selection(
     min_confidence: float | None = None,
     config: str | os.PathLike[str] | None = None,
 ) -> Stage[Decision]:
+    options = {name: value for name, value in locals().items() if name in Options.__annotations__ and value is not None}
     for name, verb, given in (("repair", "repair", repair), ("prover", "prove", prover)):
         if given is True:
             raise ValueError(f"select has no sampling model to {verb} with; pass a model as {name}, or False")
-    options = {
-        "evidence": evidence,
-        "judge": judge,
-        "prover": prover,
-        "prove": prove,
-        "certifier": certifier,
-        "repair": repair,
-        "policy": policy,
-        "kind": kind,
-        "extractor": extractor,
-        "prompts": prompts,
-        "on_uncertified": on_uncertified,
-        "min_confidence": min_confidence,
-        "config": config,
-    }
-    settings = Settings.of({key: value for key, value in options.items() if value is not None} | {"step_timeout": None})
+    settings = Settings.of(options | {"step_timeout": None})
     if not isinstance(question, str | list | tuple):
         raise TypeError(f"question must be a string or a list of messages, not {type(question).__name__}")
     if not (asked := question if isinstance(question, str) else as_messages(question)) and asked != "":
