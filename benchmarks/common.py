@@ -2,22 +2,25 @@
 
 import asyncio
 import gc
+import importlib
 import json
 import random
 import re
+import subprocess
 import sys
 import time
 from pathlib import Path
 from statistics import fmean, median
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, ToolMessage
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from pydantic import Field
 
 QUESTION = "In which city is the operator of the Harbor Line based?"
 FACT = "The Harbor Line is run by Calder Transit, which is based in Norwick."
 ASK = {"messages": [("user", QUESTION)]}
+RELEASE = "d3a901e"
 QA_POOLS = ("hotpotqa_gpt4omini", "hotpotqa_llama8b", "2wiki_llama8b")
 
 
@@ -59,6 +62,42 @@ class Waiting(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=AIMessage(self.reply))])
 
 
+class Typing(Waiting):
+    """Streams its reply a word at a time: the first after `seconds`, and then one every `pause`."""
+
+    pause: float = 0
+
+    def _words(self):
+        began = time.perf_counter()
+        for count, word in enumerate(re.findall(r"\s*\S+", self.reply)):
+            wait = max(0, began + self.seconds + count * self.pause - time.perf_counter())
+            yield wait, ChatGenerationChunk(message=AIMessageChunk(word))
+
+    def _stream(self, *arguments, **options):
+        for wait, chunk in self._words():
+            time.sleep(wait)
+            yield chunk
+
+    async def _astream(self, *arguments, **options):
+        for wait, chunk in self._words():
+            await asyncio.sleep(wait)
+            yield chunk
+
+
+def parcels(count):
+    """Give a conversation in which a tool has listed parcels, and a right reply as sentences and as a table."""
+    listed = [{"parcel": f"P{4100 + 37 * i}", "kg": 2.5 + i, "price": 14.25 + 3 * i} for i in range(count)]
+    messages = [
+        HumanMessage("Tell me about each of my parcels."),
+        AIMessage("", tool_calls=[{"name": "list_parcels", "args": {}, "id": "1"}]),
+        ToolMessage(json.dumps(listed), tool_call_id="1", name="list_parcels"),
+    ]
+    sentences = [f"Your parcel {p['parcel']} weighs {p['kg']} kg and its price is ${p['price']:.2f}." for p in listed]
+    table = ["| parcel | kg | price |", "| --- | --- | --- |"]
+    table += [f"| {p['parcel']} | {p['kg']} | ${p['price']:.2f} |" for p in listed]
+    return {"messages": messages}, sentences, "\n".join(table)
+
+
 class InTurn(BaseChatModel):
     """A model that gives recorded replies in turn, and then repeats the last."""
 
@@ -77,6 +116,15 @@ class InTurn(BaseChatModel):
         reply = self.replies[min(len(self.asked), len(self.replies)) - 1]
         message = reply.model_copy() if isinstance(reply, AIMessage) else AIMessage(reply)
         return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+def released(folder):
+    """Import the release under another name, so that both versions run in one process."""
+    packed = subprocess.check_output(["git", "archive", RELEASE, "langgraph_elgate"], cwd=Path(__file__).parents[1])
+    subprocess.run(["tar", "-x", "-C", folder], input=packed, check=True)
+    Path(folder, "langgraph_elgate").rename(Path(folder, "langgraph_elgate_released"))
+    sys.path.append(folder)
+    return importlib.import_module("langgraph_elgate_released")
 
 
 def forget():

@@ -3,16 +3,12 @@
 A model is recorded too: its samples repeat the reply, and its rewrite is the turn's plain right reply.
 """
 
-import importlib
 import json
-import subprocess
-import sys
 import tempfile
 import time
-from pathlib import Path
 from statistics import fmean
 
-from common import forget, rows, share, side_by_side
+from common import RELEASE, forget, released, rows, share, side_by_side
 from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, convert_to_messages
@@ -27,7 +23,6 @@ from langgraph_elgate._language.statements import statements
 from langgraph_elgate._models.transcript import plain_calls
 from langgraph_elgate._verifier import Assertion, Evidence, read_proof, verify_reply
 
-RELEASE = "d3a901e"
 SECONDS = 0.2
 """How long each call takes where waits are counted."""
 
@@ -121,15 +116,6 @@ def actions():
                 f"{name}, {len(own)} calls {title}: {fmean(cost):.2f} model calls (at most {max(cost)}), "
                 f"and {fmean(wait):.2f} waits (at most {max(wait)})"
             )
-
-
-def released(folder):
-    """Import the release under another name, so that both versions run in one process."""
-    packed = subprocess.check_output(["git", "archive", RELEASE, "langgraph_elgate"], cwd=Path(__file__).parents[1])
-    subprocess.run(["tar", "-x", "-C", folder], input=packed, check=True)
-    Path(folder, "langgraph_elgate").rename(Path(folder, "langgraph_elgate_released"))
-    sys.path.append(folder)
-    return importlib.import_module("langgraph_elgate_released")
 
 
 def verifying(messages, reply):

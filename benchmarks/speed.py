@@ -7,15 +7,18 @@ import asyncio
 import json
 import subprocess
 import sys
+import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import peers
-from common import ASK, QA_POOLS, Waiting, passages, side_by_side
+from common import ASK, QA_POOLS, RELEASE, Waiting, forget, passages, released, side_by_side
 from langchain.agents import create_agent
 from rank_bm25 import BM25Okapi
 
+import langgraph_elgate
 from langgraph_elgate import Corpus, ELGateMiddleware, create_elgate, select
 
 EVIDENCE = passages(10)
@@ -85,8 +88,21 @@ def selection(folder):
     }
     each = side_by_side(works, 5)
     times = {name: sum(each[name, at] for at in range(len(blocks))) for name in ways}
-    yield f"`select` / `rank-bm25` alone ({times['bm25'] / len(rows) * 1000:.2f} ms)", times["own"] / times["bm25"], 3
+    yield f"`select` / `rank-bm25` alone ({times['bm25'] / len(rows) * 1000:.2f} ms)", times["own"] / times["bm25"], 2.5
     yield "`select` over the corpus / with own paragraphs", times["corpus"] / times["own"], 3
+
+
+def long_tasks(folder):
+    def screen(package, row):
+        return package.select(row["messages"], [row["candidates"][0]["text"]])
+
+    turns = [json.loads(line) for line in (folder / "long_tasks.jsonl").read_text("utf-8").splitlines()]
+    with tempfile.TemporaryDirectory() as scratch:
+        packages = {"today": langgraph_elgate, RELEASE: released(scratch)}
+        works = {(name, row["id"]): partial(screen, each, row) for row in turns for name, each in packages.items()}
+        each = side_by_side(works, 1, time.process_time, forget)
+    today, before = (fmean(each[name, row["id"]] for row in turns) for name in packages)
+    yield f"CPU for a turn of long_tasks / {RELEASE}'s ({before * 1000:.0f} ms)", today / before, 1 / 3
 
 
 def imports():
@@ -113,13 +129,16 @@ def against_peers():
 
 
 def main():
-    with_pools = [part(Path(folder)) for folder in sys.argv[1:2] for part in (calls, selection)]
+    with_pools = [part(Path(folder)) for folder in sys.argv[1:2] for part in (calls, selection, long_tasks)]
     missed = False
     print("| measure | result | at most |\n| --- | --- | --- |")
     for part in (*with_pools, waits(), overhead(), imports(), against_peers()):
         for name, value, most in part:
             missed |= (over := most is not None and value > most)
-            print(f"| {name} | {value:.3g} | {'' if most is None else most}{' MISSED' if over else ''} |", flush=True)
+            print(
+                f"| {name} | {value:.3g} | {'' if most is None else f'{most:.3g}'}{' MISSED' if over else ''} |",
+                flush=True,
+            )
     return missed
 
 

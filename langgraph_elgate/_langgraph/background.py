@@ -1,7 +1,6 @@
 """Decides a turn after its reply has gone out, with that reply as the first sample."""
 
 import random
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from .._models.calls import Reply
 from .._models.types import Config, Json, Message
 from .._pipeline.gate import pass_through
 from .._pipeline.settings import Settings
-from .._pipeline.stages import STAGES
+from .._pipeline.stages import STAGES, timed
 from .._pipeline.turn import Turn
 from .audit import store
 from .backlog import shadow_queue
@@ -60,14 +59,6 @@ def _detached(config: Config, message_id: str | None) -> Config:
         "configurable": configurable,
         "metadata": {**metadata, "elgate_message_id": message_id},
     }
-
-
-def timed(turn: Turn, name: str) -> Stage[None]:
-    """Run the stage of this name, and add its time to the record."""
-    began = time.monotonic()
-    yield from STAGES[name](turn)
-    took, seconds = round(time.monotonic() - began, 6), turn.record.seconds
-    turn.record.seconds = {**seconds, name: took, "total": round(seconds.get("total", 0) + took, 6)}
 
 
 @dataclass

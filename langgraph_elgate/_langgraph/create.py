@@ -9,6 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 from typing_extensions import Unpack
 
+from .._language.dates import months_abroad
 from .._models.calls import load_model
 from .._models.parameters import warn_if_greedy
 from .._models.types import ChatModel
@@ -24,7 +25,9 @@ _Graph = CompiledStateGraph[Any]
 
 def build(settings: Settings, model: ChatModel | None, output: type, saver: Checkpointer = None) -> _Graph:
     # Loaded now, so that the first turn does not stall an event loop.
-    import_module("rank_bm25")
+    for name in ("rank_bm25", "markdown_it", "jsonschema", "regex", "mpmath"):
+        import_module(name)
+    months_abroad()
     given, whole = schemas(settings.evidence_key if model is not None else None)
     builder: StateGraph[Any] = StateGraph(whole, input_schema=given, output_schema=output)
     for name in STAGES:

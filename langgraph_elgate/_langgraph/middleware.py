@@ -25,6 +25,7 @@ from .._pipeline.gate import pass_through
 from .._pipeline.sample import no_reply
 from .._pipeline.settings import Options, Settings
 from .._pipeline.shown import as_shown
+from .._pipeline.stages import timed
 from .._pipeline.turn import Turn
 from .audit import share_redaction, store
 from .background import Answered, is_drawn, muted
@@ -180,14 +181,12 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
                 put(Answered(self._settings, turn.record, reply, host, config, partial(self._is_exempt, kept)))
 
     def _passed(self, turn: Turn, call: Job, config: Config) -> Stage[_Result]:
-        began = time.monotonic()
-        turn.deadline = self._settings.timeout and began + self._settings.timeout
-        [response] = yield from turn.run([call])
+        turn.deadline = self._settings.timeout and time.monotonic() + self._settings.timeout
+        [response] = yield from timed(turn, "sample", turn.run([call]))
         if isinstance(response, BaseException):
             raise no_reply(turn, [response])
         turn.add(reply := as_reply(response.result[0]))
         turn.count("sample", reply)
-        turn.record.seconds = {"total": round(time.monotonic() - began, 6)}
         pass_through(turn)
         stored = yield from store(turn.record, self._settings, config)
         stamp(response.result[0], stored)

@@ -18,7 +18,7 @@ from .._models.schemas import as_schemas, names_only
 from .._models.types import ChatModel, Config, Json
 from .._pipeline.release import can_release
 from .._pipeline.settings import Settings
-from .._pipeline.stages import STAGES
+from .._pipeline.stages import timed
 from .._pipeline.turn import Turn
 from . import durable
 from .audit import share_redaction, store
@@ -92,20 +92,18 @@ class Node(Runnable[Any, Json]):
                 events.append(event)
 
         turn.emit = emit
-        audience = host.config or config
+        audience, work = host.config or config, timed(turn, self.stage, began=began)
         if self.stage == "sample" and is_streamed(audience) and can_release(turn):
             with Relay(turn, host.draw, config, audience) as relay:
-                yield from STAGES[self.stage](turn)
+                yield from work
             relayed = {"elgate_relayed": relay.state}
         else:
             with ending_if_stopped(audience, state.get("elgate_relayed")):
-                yield from STAGES[self.stage](turn)
+                yield from work
             relayed = {"elgate_relayed": None} if self.stage == "retrieve" else {}
-        record, took = turn.record, round(time.monotonic() - began, 6)
-        record.seconds |= {self.stage: took, "total": round(record.seconds.get("total", 0) + took, 6)}
         if self.stage != "gate":
             return write(turn, self.stage) | relayed
-        stored = yield from store(record, self.settings, config)
+        stored = yield from store(turn.record, self.settings, config)
         update = {"elgate": stored, **CLEARED}
         reply = returned_reply(turn, state.get("elgate_relayed"))
         if hosted:
@@ -137,12 +135,10 @@ class Node(Runnable[Any, Json]):
             return await durable.arun(config, jobs)
 
         def is_heavy(results: object) -> bool:
+            nonlocal given
+            given += size(results)
             # A derivation may load SymPy.
-            return (
-                self.settings.may_block
-                or given + size(results) > LIGHT
-                or (self.stage == "derive_repair" and results is not None)
-            )
+            return self.settings.may_block or given > LIGHT or (self.stage == "derive_repair" and results is not None)
 
         host = config["configurable"].get(HOST)
         given = size([value for key, value in input.items() if key not in ("elgate", "elgate_record")])

@@ -12,8 +12,9 @@ from .._evidence.conversation import question_of
 from .._models.types import Config
 from .._pipeline.sample import no_reply
 from .._pipeline.shown import as_shown, carry, new_evidence
+from .._pipeline.stages import timed
 from .audit import share_redaction
-from .background import Answered, is_drawn, timed
+from .background import Answered, is_drawn
 from .host import turn_of
 from .nodes import Node
 from .per_run import begin_record, in_background

@@ -1,5 +1,6 @@
 """Passes the first sample on to the user's stream, a checked sentence at a time."""
 
+import asyncio
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -70,7 +71,7 @@ class Relay(TokenTap):
 
         async def arun() -> Reply:
             try:
-                return self._whole(await cast(Callable[[], Any], job.arun)(), index)
+                return await asyncio.to_thread(self._whole, await cast(Callable[[], Any], job.arun)(), index)
             finally:
                 self.close()
 

@@ -2,16 +2,21 @@
 
 from itertools import islice
 
-LIGHT = 60_000
-"""Characters that a stage can get through in some tens of milliseconds."""
+LIGHT = 10_000
+"""Characters of evidence that a stage gets through in some 25 ms."""
+_REPLY = 60
+"""A reply's character costs as much as this many of evidence, since each of its details is traced and proved."""
 
 
-def size(value: object) -> int:
-    """Roughly how many characters `value` holds. Counting stops past `LIGHT`."""
+def size(value: object, *, has_replies: bool = True) -> int:
+    """Weigh `value`, in characters of evidence. Counting stops past `LIGHT`."""
     total, waiting = 0, [value]
     while waiting and total <= LIGHT:
         if isinstance(item := waiting.pop(), str):
             total += len(item)
+        elif has_replies and isinstance(item, dict) and "text" in item and "calls" in item:
+            total += _REPLY * size([item["text"], item["calls"]], has_replies=False)
+            waiting.append(item.get("found"))
         elif isinstance(item, dict | list | tuple):
             total += len(item)
             waiting += islice(item.values() if isinstance(item, dict) else item, LIGHT)

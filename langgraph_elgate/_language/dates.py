@@ -110,7 +110,7 @@ class Day(NamedTuple):
 
 
 @cache
-def _months_abroad() -> dict[str, int]:
+def months_abroad() -> dict[str, int]:
     from babel.dates import get_month_names
 
     return {
@@ -126,7 +126,7 @@ def _written_days(text: str, foreign: bool) -> Iterator[Day]:
         yield Day(((int(iso[5:7]), int(iso[8:])),), int(iso[:4]), start, end)
     for match in _ANY_MONTH.finditer(text):
         abroad = (foreign or match[3]) and match[2].lower() not in MONTHS
-        if month := _months_abroad().get(match[2].lower()) if abroad else match[3] and _month(match[2]):
+        if month := months_abroad().get(match[2].lower()) if abroad else match[3] and _month(match[2]):
             yield Day(((int(month), int(match[1])),), int(match[3]) if match[3] else None, *match.span())
     for match in _DAY_OF_YEAR.finditer(text):
         if (name := match[2] or match[3]) not in ("may", "march", "mar") or match[3]:

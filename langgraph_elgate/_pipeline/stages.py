@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from .._core.jobs import Stage, T, drive, run_jobs
 from .._core.record import Decision
@@ -51,6 +52,15 @@ STAGES: dict[str, Callable[[Turn], Stage[None]]] = {
 }
 
 
+def timed(turn: Turn, name: str, work: Stage[Any] | None = None, began: float | None = None) -> Stage[Any]:
+    """Run the stage of this name, or other `work` in its place, and record its seconds and the turn's total."""
+    began, seconds = began or time.monotonic(), turn.record.seconds
+    result = yield from work or STAGES[name](turn)
+    took = round(time.monotonic() - began, 6)
+    turn.record.seconds = {**seconds, name: took, "total": round(seconds.get("total", 0) + took, 6)}
+    return result
+
+
 def finish(stage: Stage[T]) -> T:
     """Run a stage in the caller's thread, where its database connections live."""
     return drive(stage, partial(run_jobs, concurrency=1))
@@ -58,10 +68,9 @@ def finish(stage: Stage[T]) -> T:
 
 def run_stages(turn: Turn, *, after: str | None = None, through: str = "gate") -> Turn:
     """Run the stages outside a graph: all of them, or those `after` one and `through` another."""
-    names, started = list(STAGES), time.perf_counter()
+    names = list(STAGES)
     for name in names[names.index(after) + 1 if after else 0 : names.index(through) + 1]:
-        finish(STAGES[name](turn))
-    turn.record.seconds = {"total": round(turn.record.seconds.get("total", 0) + time.perf_counter() - started, 6)}
+        finish(timed(turn, name))
     return turn
 
 

@@ -1,5 +1,7 @@
 import asyncio
 import re
+import subprocess
+import sys
 import threading
 from collections import Counter
 
@@ -9,7 +11,7 @@ from langchain_core.runnables import RunnableLambda
 from langchain_openai import ChatOpenAI
 
 from langgraph_elgate import JsonlTracer, create_elgate, get_decision
-from tests.helpers import ASK, HARBOR, Slow, gated, read_lines, scripted, sleep, until
+from tests.helpers import ASK, HARBOR, ROOT, Slow, gated, read_lines, scripted, sleep, until
 from tests.provider import STALL, provider
 
 
@@ -34,6 +36,34 @@ async def test_long_evidence_is_worked_through_off_the_event_loop(way, retrieved
     assert get_decision(await graph.ainvoke(ASK)).certified
     assert threads
     assert threading.current_thread() not in threads
+
+
+@pytest.mark.parametrize("replies", [[f"{HARBOR} " * 5], ["Lyle", f"{HARBOR} " * 5]])
+async def test_a_long_reply_is_checked_off_the_event_loop(way, replies):
+    threads = set()
+
+    def extractor(reply):
+        if HARBOR in reply:
+            threads.add(threading.current_thread())
+        return reply
+
+    await gated(way, scripted(*replies), evidence=[HARBOR], extractor=extractor, n=2, repair=False).ainvoke(ASK)
+    assert threads
+    assert threading.current_thread() not in threads
+
+
+@pytest.mark.slow
+def test_the_first_async_turn_imports_no_library():
+    program = """
+import asyncio, sys
+from tests.helpers import ASK, HARBOR, gated, scripted
+replies = ["- The line is run by Calder Transit.\\n- It is based in Norwick.", "Sie ist seit dem 3. Mai 2020 dort.", "$2^x$"]
+gate = gated("graph", scripted(*replies), evidence=[HARBOR], early_stop=False, repair=False)
+loaded = {name.partition(".")[0] for name in sys.modules} | sys.stdlib_module_names
+asyncio.run(gate.ainvoke(ASK))
+print({name.partition(".")[0] for name in sys.modules} - loaded)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True) == "set()\n"
 
 
 @pytest.mark.slow

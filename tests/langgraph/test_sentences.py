@@ -1,7 +1,9 @@
 import asyncio
 import functools
+import json
 import operator
 import re
+import threading
 import time
 
 import pytest
@@ -11,6 +13,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from langgraph_elgate import get_decision
+from langgraph_elgate._screen.screen import RULES, Screen
 from tests.helpers import Scripted, calls, gated
 
 ORDER = '{"order": "A1042", "status": "shipped", "carrier": "Fernway", "total": 84.5, "items": 3, "refund": 12.25}'
@@ -251,3 +254,33 @@ def test_a_mended_item_keeps_its_marker(marks):
     right = text.format(*marks)
     rest = right[right.index("The total") :]
     assert run("agent", speaking(right.replace("84.50", "97.10"), rest))[1].text == right
+
+
+def stream_a_table(rows, how="stream"):
+    listed = [{"parcel": f"P{4100 + 37 * row}", "kg": 2.5 + row} for row in range(rows)]
+    table = "\n".join(["| parcel | kg |", "| --- | --- |", *(f"| {p['parcel']} | {p['kg']} |" for p in listed)])
+    result = ToolMessage(json.dumps(listed), tool_call_id="call-parcels", name="parcels")
+    given = {"messages": [HumanMessage("Tell me about my parcels."), calls("parcels"), result]}
+    _, state = heard(gated("agent", speaking(table), stream="sentences"), how, given)
+    assert get_decision(state).streamed > 0.8 * len(table)
+
+
+def test_the_work_of_streaming_a_table_is_linear_in_its_rows(monkeypatch):
+    ruled, read, rulings = [], [], Screen.rulings
+    monkeypatch.setitem(RULES, "count", lambda finding: ruled.append(finding) or ())
+    monkeypatch.setattr(Screen, "rulings", lambda self, made: read.append(len(made)) or rulings(self, made))
+    stream_a_table(150)
+    shorter = len(ruled), sum(read)
+    ruled.clear()
+    read.clear()
+    stream_a_table(450)
+    assert len(ruled) <= 3 * shorter[0]
+    assert sum(read) <= 3 * shorter[1]
+
+
+def test_streamed_sentences_are_checked_off_the_event_loop(monkeypatch):
+    threads = set()
+    monkeypatch.setitem(RULES, "thread", lambda finding: threads.add(threading.current_thread()) or ())
+    stream_a_table(20, "astream")
+    assert threads
+    assert threading.current_thread() not in threads
