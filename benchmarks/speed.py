@@ -86,7 +86,7 @@ def selection(folder):
         for at in range(len(blocks))
         for place, (name, way) in enumerate(ways.items())
     }
-    each = side_by_side(works, 5)
+    each = side_by_side(works, 5, time.process_time)
     times = {name: sum(each[name, at] for at in range(len(blocks))) for name in ways}
     yield f"`select` / `rank-bm25` alone ({times['bm25'] / len(rows) * 1000:.2f} ms)", times["own"] / times["bm25"], 2.5
     yield "`select` over the corpus / with own paragraphs", times["corpus"] / times["own"], 3

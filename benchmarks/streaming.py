@@ -47,7 +47,8 @@ def tables():
 
     def read(agent, ask, table):
         chunks = [chunk.text for chunk, _ in agent.stream(ask, stream_mode="messages")]
-        assert "".join(chunks) == table and len(chunks) > 10, "the table did not stream"
+        assert "".join(chunks) == table
+        assert len(chunks) > 10, "the table did not stream"
 
     made = {size: parcels(size) for size in SIZES}
     works = {size: partial(read, gated(Typing(reply=table)), ask, table) for size, (ask, _, table) in made.items()}

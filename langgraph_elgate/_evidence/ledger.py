@@ -92,9 +92,12 @@ class Ledger:
         """Say whether a word, or one that starts like it, occurs anywhere."""
         return _root(stem(word))[:7] in self._folded
 
-    def has_all(self, stems: Iterable[str], page: Page) -> bool:
-        """Say whether a passage may have all these stems."""
-        return all(_root(term) in page.sheet.folded for term in stems)
+    def with_all(self, stems: Iterable[str], among: Sequence[Page] | None = None) -> Sequence[Page]:
+        """Give the passages that may have all these stems."""
+        pages = self.pages if among is None else among
+        for root in sorted(map(_root, stems), key=len, reverse=True):
+            pages = [page for page in pages if root in page.sheet.folded]
+        return pages
 
     def between(self, low: float, high: float) -> Iterator[tuple[Place, int]]:
         """Yield each fact that has a number whose size is in this range, with that number's offset."""
@@ -112,7 +115,8 @@ class Ledger:
 
     def matching(self, pattern: str, letters: str) -> Iterator[Place]:
         """Yield each fact that matches a lower-case pattern. Only passages that have `letters` are searched."""
-        for page in (page for page in self.pages if letters in page.letters_and_digits):
+        wanted = letters.encode("ascii", "ignore")
+        for page in (page for page in self.pages if wanted in page.letters_and_digits):
             found = [match.start() for match in islice(re.finditer(pattern, page.sheet.lower), _MOST_FACTS)]
             yield from _at(page, found or [0] * bool(re.search(pattern, page.passage.title.lower())))
 
@@ -124,7 +128,7 @@ class Ledger:
     def having(self, stems: Collection[str]) -> Iterator[Place]:
         """Yield each fact that may have all these stems."""
         roots = sorted(map(_root, stems), key=len, reverse=True)
-        for page in (page for page in self.pages if self.has_all(stems, page)):
+        for page in self.with_all(stems):
             offsets = _offsets(roots[0], page.sheet.lower) if roots else []
             places = _at(page, offsets) if offsets else (Place(page, fact) for fact in page.facts)
             yield from (place for place in dict.fromkeys(places) if all(root in place.fact.folded for root in roots))

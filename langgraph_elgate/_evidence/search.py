@@ -18,7 +18,7 @@ from .things import Fact
 DEPTH = 50
 """Passages kept for a question. A right consensus often has its passage outside the top five."""
 
-_SIGNS = dict.fromkeys(code for code in (*range(128), *range(0x2000, 0x2070), 0xA0) if not chr(code).isalnum())
+_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
 
@@ -81,9 +81,9 @@ class Page:
         return found
 
     @cached_property
-    def letters_and_digits(self) -> str:
-        """Its title and text with no case, spaces or punctuation."""
-        return (self.passage.title + self.text).lower().translate(_SIGNS)
+    def letters_and_digits(self) -> bytes:
+        """The ASCII letters and digits of its title and text, in lower case."""
+        return (self.passage.title + self.text).lower().encode("ascii", "ignore").translate(None, _SIGNS)
 
     def find(self, answer: str) -> Iterator[tuple[int, int]]:
         """Find each place that has the answer in whole words, perhaps twice. A date or time may be respelled."""

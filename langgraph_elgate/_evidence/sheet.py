@@ -19,9 +19,10 @@ from .._language.text import fold, is_english, words
 from .facts import read_things
 from .things import Fact, Thing, terms_of, unescaped
 
-_NUMERAL = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
+# A pattern that opens with one plain digit is searched for several times faster.
+_NUMERAL = re.compile(r"\d\d{0,29}(?:\.\d{1,30})?")
 _GROUPED = re.compile(
-    r"\d{1,3}(?:[,.'’\u00a0\u2009\u202f ]\d{3}){1,6}(?:[.,]\d{1,9})?(?!\d)|\d{1,9},\d\d?(?!\d)(?:,[\d,]+)?"
+    r"\d(?:\d{0,2}(?:[,.'’\u00a0\u2009\u202f ]\d{3}){1,6}(?:[.,]\d{1,9})?(?!\d)|\d{0,8},\d\d?(?!\d)(?:,[\d,]+)?)"
 )
 _SWITCH = re.compile(r"""["']: ?["']?(?:true|false|null|none|no|yes)\b""", re.IGNORECASE)
 _SHORT_VALUE = 40

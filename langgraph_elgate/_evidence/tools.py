@@ -55,12 +55,12 @@ def _distinct_terms(text: str) -> set[str]:
 
 
 def _is_in_any(term: str, texts: Sequence[str]) -> bool:
-    """Say whether one of some texts has a word that starts with this stem, or this very number."""
+    """Say whether one of some lower-case texts has a word that starts with this stem, or this very number."""
     root = term[:-1] if len(term) > 3 and term.isalpha() else term
     end = "" if term.isalpha() else r"(?!\w)"
     # With its first letter ahead of the look-behind, the pattern is searched for many times faster.
     pattern = rf"{re.escape(root[0])}(?<![^\W_].){re.escape(root[1:])}{end}"
-    return any(root in lower and re.search(pattern, lower) for lower in (sheet_of(text).lower for text in texts))
+    return any(root in text and re.search(pattern, text) for text in texts)
 
 
 class _Guesses:
@@ -217,7 +217,7 @@ def tool_passages(
             text = _without_own_words(passage.text, written)
             if guessed := set().union(*(terms for _, _, terms in islice(guesses.found_in(text, known), _MOST_ECHOES))):
                 # What an earlier result said is no guess. It is read only now, since most results hold no guess.
-                earlier = [p.text for p in passages if p.speaker != "call"]
+                earlier = [sheet_of(p.text).lower for p in passages if p.speaker != "call"]
                 known.update(term for term in guessed - known if _is_in_any(term, earlier))
             if guessed - known:
                 text = _without_echoes(text, guesses, known, failed=use.failed)

@@ -134,15 +134,16 @@ class Node(Runnable[Any, Json]):
                 await adispatch_custom_event("elgate", events.pop(0), config=config)
             return await durable.arun(config, jobs)
 
+        host = config["configurable"].get(HOST)
+        given = size([value for key, value in input.items() if key not in ("elgate", "elgate_record")])
+        given += size([host and [host.messages, host.documents], self.stage == "retrieve" and self.settings.evidence])
+
         def is_heavy(results: object) -> bool:
             nonlocal given
             given += size(results)
             # A derivation may load SymPy.
             return self.settings.may_block or given > LIGHT or (self.stage == "derive_repair" and results is not None)
 
-        host = config["configurable"].get(HOST)
-        given = size([value for key, value in input.items() if key not in ("elgate", "elgate_record")])
-        given += size([host and [host.messages, host.documents], self.stage == "retrieve" and self.settings.evidence])
         with current(hidden(config)):
             update = await adrive(self._run(input, config, events), run, is_heavy)
             await run([])

@@ -168,7 +168,7 @@ def _as_a_record(finding: Finding) -> list[Place] | None:
     homes = [home for homes in finding.homes.values() for home in homes[:3] if home.fact.key]
     # With nothing named, only a passage's one record can be meant.
     lone = [home for home in homes if sum(f.key == home.fact.key for f in home.page.facts) == 1]
-    places = [p for p in (records or lone)[:3] if _is_asserted(p) and ledger.has_all(finding.terms - _PRICE, p.page)]
+    places = [p for p in (records or lone)[:3] if _is_asserted(p) and ledger.with_all(finding.terms - _PRICE, [p.page])]
     found = (_as_fields(finding, _around(place), set()) for place in places)
     return next(filter(None, found), None)
 

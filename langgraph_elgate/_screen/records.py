@@ -31,10 +31,8 @@ def _by_identifier(text: str, finding: Finding) -> list[Place]:
 def _by_name(text: str, finding: Finding) -> list[Place]:
     """Find the records, beside the statement's own sources, whose whole name the text gives. The longest name wins."""
     said, ledger = set(terms(text)), finding.scene.ledger
-    with_its_words = (page for page in ledger.pages if finding.terms and ledger.has_all(finding.terms, page))
-    pages = dict.fromkeys(home.page for homes in finding.homes.values() for home in homes[:5]) or list(
-        islice(with_its_words, 2)
-    )
+    cited = dict.fromkeys(home.page for homes in finding.homes.values() for home in homes[:5])
+    pages = cited or (ledger.with_all(finding.terms)[:2] if finding.terms else ())
     found = [
         Place(page, fact)
         for page in pages

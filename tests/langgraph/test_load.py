@@ -57,7 +57,7 @@ def test_the_first_async_turn_imports_no_library():
     program = """
 import asyncio, sys
 from tests.helpers import ASK, HARBOR, gated, scripted
-replies = ["- The line is run by Calder Transit.\\n- It is based in Norwick.", "Sie ist seit dem 3. Mai 2020 dort.", "$2^x$"]
+replies = ["- Calder Transit runs it.\\n- It is based in Norwick.", "Sie ist seit dem 3. Mai 2020 dort.", "$2^x$"]
 gate = gated("graph", scripted(*replies), evidence=[HARBOR], early_stop=False, repair=False)
 loaded = {name.partition(".")[0] for name in sys.modules} | sys.stdlib_module_names
 asyncio.run(gate.ainvoke(ASK))
