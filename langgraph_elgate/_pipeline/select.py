@@ -1,7 +1,6 @@
 """The whole selection, on replies that are already in hand."""
 
 import os
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from inspect import signature
 from typing import Any, Literal, ParamSpec
@@ -19,7 +18,7 @@ from .._models.types import Json, Message
 from .certifiers import CertifierLike
 from .roles import Helper
 from .settings import Evidence, Options, Settings
-from .stages import STAGES, finish, run_stages
+from .stages import STAGES, finish, run_stages, timed
 from .turn import Turn
 
 P = ParamSpec("P")
@@ -98,10 +97,8 @@ def _selection(
         raise ValueError("replies is empty; pass at least one reply to choose from")
     programs = _in_hand(() if derivations is None else derivations, "derivations")
     turn = turn_in_hand(settings, asked, samples, programs, tools=as_schemas(tools) if tools else ())
-    started = time.perf_counter()
-    for stage in STAGES.values():
-        yield from stage(turn)
-    turn.record.seconds = {"total": round(time.perf_counter() - started, 6)}
+    for name in STAGES:
+        yield from timed(turn, name)
     return turn.record
 
 
