@@ -1,12 +1,16 @@
 """The screen as a certifier for prose, with any proof laid over it."""
 
+from collections.abc import Iterator
 from typing import cast
 
 from .._core.proof import RULES, Certificate, unchecked
 from .._evidence.ledger import Ledger
+from .._language.details import link_key
 from .._language.reply import visible
 from .._language.statements import Statement, statements
 from .._language.text import is_english, sentences, words
+from .._models.messages import annotations
+from .._screen.citations import Citations
 from .._screen.finding import Scene
 from .._screen.screen import Ruling, Screen, strength_of
 from .protocol import Inquiry
@@ -26,6 +30,22 @@ def ledger_of(turn: Inquiry) -> Ledger:
     return cast(Ledger, turn.memo["ledger"])
 
 
+def _annotations(turn: Inquiry, text: str | None = None) -> Iterator[tuple[str, str]]:
+    """Yield the words that a provider cited a link for, with that link's key, in the replies that have this text."""
+    replies = (reply for reply in turn.replies if reply and text in (None, reply["text"]))
+    contents = (message["data"]["content"] for reply in replies for message in reply["messages"][:1])
+    return ((words, link_key(link)) for content in contents for words, link in annotations(content))
+
+
+def _citations(turn: Inquiry, reply: str) -> Citations:
+    if (key := ("citations", reply)) not in turn.memo:
+        annotated = [
+            (reply.find(words) + len(words), link) for words, link in _annotations(turn, reply) if words in reply
+        ]
+        turn.memo[key] = Citations(reply, annotated, ledger_of(turn))
+    return cast(Citations, turn.memo[key])
+
+
 def screen_of(turn: Inquiry) -> Screen:
     if "screen" not in turn.memo:
         tools = [tool["name"] for tool in turn.tools]
@@ -33,7 +53,9 @@ def screen_of(turn: Inquiry) -> Screen:
             ledger_of(turn), turn.question.terms, tools, bool(turn.pages), turn.in_conversation or bool(tools)
         )
         turn.memo["screen"] = Screen(scene, evidence_of(turn))
-    return cast(Screen, turn.memo["screen"])
+    screen = cast(Screen, turn.memo["screen"])
+    screen.scene.annotated = {link for _, link in _annotations(turn)}
+    return screen
 
 
 def can_check_claims(turn: Inquiry) -> bool:
@@ -60,8 +82,11 @@ def claims_of(turn: Inquiry, reply: str) -> Certificate:
     proof = proof_of(turn, reply)
     if (key := ("claims", reply, bool(proof and proof.claims))) not in turn.memo:
         rulings = rulings_on(turn, reply)
-        ruled = of_claims([ruling.claim for ruling in rulings], "claims", strength_of(rulings), RULES)
-        turn.memo[key] = (
-            proved_reply(turn, reply, statements_of(turn, reply), ruled, proof) if proof and proof.claims else ruled
-        )
+        citations = _citations(turn, reply)
+        claims = [citations.against(*ruling) for ruling in rulings]
+        found = of_claims(claims, "claims", strength_of(rulings), RULES)
+        if proof and proof.claims:
+            found = proved_reply(turn, reply, statements_of(turn, reply), found, proof)
+        claims = list(map(citations.against_proof, found.claims))
+        turn.memo[key] = of_claims(claims, found.method, found.strength, found.prover)
     return cast(Certificate, turn.memo[key])

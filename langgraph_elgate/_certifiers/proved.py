@@ -19,8 +19,8 @@ def evidence_of(turn: Inquiry) -> Evidence:
     if "evidence" not in turn.memo:
         question = Passage(text=turn.question.text, source="user", speaker="user")
         pages = [*turn.heard, *(Page(passage, None) for passage in (question, *call_passages(turn.uses)))]
-        # Words that a call has too are credited to whoever else said them.
-        turn.memo["evidence"] = Evidence(sorted(pages, key=lambda page: page.passage.speaker == "call"))
+        # Words that a call or another agent has too are credited to whoever else said them.
+        turn.memo["evidence"] = Evidence(sorted(pages, key=lambda page: page.passage.speaker in ("call", "agent")))
     return cast(Evidence, turn.memo["evidence"])
 
 

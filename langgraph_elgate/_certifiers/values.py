@@ -45,8 +45,10 @@ def _as_said(value: object) -> str:
 
 
 def _is_own_choice(leaf: Leaf) -> bool:
-    """Say whether a value is the agent's to choose: a page size, a usual alias, or one that its description offers."""
+    """Say whether a value is the agent's to choose: code, a page size, an alias, or what its description offers."""
     key, text, about = spaced(leaf.key), str(leaf.value), str(leaf.schema.get("description", ""))
+    if key in cues.CODE_KEYS and " " in text:
+        return True
     if cues.PAGE_SIZE_KEY.search(key) or (key in cues.LIMIT_KEYS and only_looks(leaf.path)):
         return text.isdecimal()
     if isinstance(leaf.value, str) and not text.isdecimal():
@@ -56,6 +58,13 @@ def _is_own_choice(leaf: Leaf) -> bool:
     label = r" ?[=:(]| (?!or |and )[^\W\d]" if cues.EXAMPLE_OR_BOUND.search(about) else r"(?!\w|\.\d)"
     is_code = abs(float(text)) < 1000 and not cues.MONEY_KEY.search(key)
     return is_code and bool(re.search(rf"(?<![\w.]){re.escape(text)}(?:{label})", about))
+
+
+def _may_be_made_up(leaf: Leaf) -> bool:
+    """Say whether an agent may fairly think a value up: where it looks something up, or names or writes a file."""
+    is_a_file = isinstance(leaf.whole, dict) and not cues.FILE_KEYS.isdisjoint(leaf.whole)
+    is_a_look = only_looks(leaf.path.partition(".")[0]) or "navigate" in leaf.path
+    return (is_a_file or is_a_look) and not cues.IDENTIFIER_KEY.search(spaced(leaf.key))
 
 
 def _is_figure(key: str, detail: Detail) -> bool:
@@ -218,6 +227,8 @@ class Sources:
         is_free_period = traced.doubted and str(value).startswith("P") and text != value and not any(lengths)
         if traced.support == "unsupported" and (is_free_period or _is_own_choice(leaf)):
             return found
+        if traced.support == "unsupported" and _may_be_made_up(leaf):
+            return traced.model_copy(update={"doubted": True})
         if traced.doubted and cues.MONEY_KEY.search(key) and (stated := self._stated_amount(leaf)):
             return traced.model_copy(update={"doubted": False, "reason": f'The record says "{stated}", not {text}.'})
         return traced

@@ -5,8 +5,11 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Support = Literal["supported", "unsupported", "unchecked"]
-Speaker = Literal["document", "system", "user", "tool", "error", "call"]
-"""Who said it. An `error` is a tool's, and a `call` is the arguments of an action that succeeded."""
+Speaker = Literal["document", "system", "user", "tool", "error", "call", "agent"]
+"""Who said it. An `error` is a tool's, and a `call` is the arguments of an action that succeeded.
+
+An `agent` is another model, whose words raise no doubt and prove nothing.
+"""
 
 RULE = "rule"
 """The method of a refusal by a rule in `actions`, which holds the call under every setting."""

@@ -26,7 +26,7 @@ _GOES_ON = re.compile(r"\w|\.\d")
 _LONGEST_GUESS = 500
 _LONGEST_NAME = 3
 _MOST_ECHOES = 200
-_BLANK = "·"
+BLANK = "·"
 STRUCTURED_RESPONSE = "Returning structured response: "
 """How LangChain hands the model's own structured response back to it."""
 
@@ -96,7 +96,7 @@ def _blanked(sentence: str, guesses: _Guesses, known: set[str], *, failed: bool)
         if end > at and (
             empty or (ECHO.search(before) and (before.strip() or (sentence.startswith(":", end) and len(rest) < 3)))
         ):
-            pieces += [sentence[at:start], _BLANK * (end - max(start, at))]
+            pieces += [sentence[at:start], BLANK * (end - max(start, at))]
             at = end
     return "".join([*pieces, sentence[at:]])
 
@@ -129,7 +129,7 @@ def _spellings(lines: Iterable[str]) -> dict[str, None]:
 
 def _without_own_words(text: str, written: Iterable[str]) -> str:
     for form in written:
-        text = text.replace(form, _BLANK * len(form))
+        text = text.replace(form, BLANK * len(form))
     return text
 
 

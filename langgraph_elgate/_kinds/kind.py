@@ -1,7 +1,7 @@
 """What a kind of reply is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ class Repair(NamedTuple):
     material: Material = MappingProxyType({})
     in_conversation: bool = False
     """The model gets the conversation itself and its tools, with the prompt as a last message."""
+    finish: Callable[[str], str] = str
+    """Makes the whole reply from what the model wrote."""
 
 
 class Kind(ABC):

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from .._certifiers.claims import can_check_claims, claims_of, rulings_on, statements_of
 from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Inquiry, Rule
 from .._certifiers.proved import proof_of
 from .._core.describe import quoted_against, why
-from .._core.proof import Candidate, Certificate, Derivation, unchecked
+from .._core.proof import Candidate, Certificate, Claim, Derivation, unchecked
 from .._core.standing import consensus_of, first_reply
 from .._language.claims import names_in
 from .._language.details import details
@@ -26,6 +27,8 @@ from .corrections import corrects_reply
 from .kind import Repair
 from .text import TextKind
 
+_LONG = 2000
+"""A reply of more characters is mended sentence by sentence, so that the rest cannot change."""
 _AGREEMENT = 0.02
 """Being like the other replies settles only near ties: a typical reply is a long one, and more weight cost accuracy."""
 
@@ -102,6 +105,17 @@ def _gives_up(turn: Inquiry, text: str) -> bool:
     return asks_for_a_fact and denies and (bool(turn.pages) or not turn.in_conversation)
 
 
+def _mended(draft: str, wrong: Sequence[Claim], written: str) -> str:
+    """Put a model's new sentences in the place of the wrong ones. A model may have written the whole reply instead."""
+    if (new := json_object(visible(written) or "")) is None:
+        return written if 2 * len(written) > len(draft) else draft
+    for number, claim in reversed(list(enumerate(wrong, 1))):
+        if isinstance(sentence := new.get(str(number)), str):
+            rest = draft[claim.reply_end :]
+            draft = draft[: claim.reply_start] + sentence + (rest if sentence else rest.lstrip(" "))
+    return draft
+
+
 class Prose(TextKind):
     """Certified claim by claim, and repaired by a rewrite."""
 
@@ -174,12 +188,16 @@ class Prose(TextKind):
         best = consensus_of(turn.record)
         if best.support != "unsupported" or turn.record.calls["repair"] or not (best.proof and can_check_claims(turn)):
             return None
-        lacking = [f"{claim.text} ({why(claim)})" for claim in best.proof.claims if claim.support == "unsupported"]
+        wrong = [claim for claim in best.proof.claims if claim.support == "unsupported"]
+        lacking = [f"{claim.text} ({why(claim)})" for claim in wrong]
         told = {"Unsupported claim": lacking, "Evidence": quoted_against(best.proof, turn.record.passages)}
         if turn.released:
             rest = (best.text or "")[len(turn.released) :]
             return Repair("rewrite_rest", {"Opening": clip(turn.released), "Draft": rest, **told})
-        return Repair("rewrite", {"Draft": visible(best.text or "") or "", **told})
+        draft = visible(best.text or "") or ""
+        if wrong and len(draft) > _LONG and not json_object(draft):
+            return Repair("mend", {"Draft": clip(draft, 4), **told}, finish=partial(_mended, best.text or "", wrong))
+        return Repair("rewrite", {"Draft": draft, **told})
 
     def still_wanted(self, turn: Inquiry, left: int) -> int:
         consensus = consensus_of(turn.record)

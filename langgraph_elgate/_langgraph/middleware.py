@@ -36,6 +36,7 @@ from .host import HOST, Host
 from .per_run import begin_record, in_background
 from .state import HostedOutput
 from .structured import ResponseForm
+from .subagents import decisions_made, with_proof
 from .unstable import RETRIES_SPENT, current, namespaces, reusing_failed_attempts
 
 try:
@@ -145,6 +146,14 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         with reusing_failed_attempts(config):
             state = await self._graph.ainvoke({"messages": []}, self._hosting(request, handler, config, responses))
         return await adrive(self._respond(request, state, config, responses))
+
+    def wrap_tool_call(self, request: Any, handler: Callable[[Any], Any]) -> Any:
+        with decisions_made() as made:
+            return with_proof(handler(request), made)
+
+    async def awrap_tool_call(self, request: Any, handler: Callable[[Any], Awaitable[Any]]) -> Any:
+        with decisions_made() as made:
+            return with_proof(await handler(request), made)
 
     def _begin(self, request: _Request, config: Config) -> Turn:
         share_redaction(self._settings, config)

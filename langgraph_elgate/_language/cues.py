@@ -48,6 +48,8 @@ MEMORY_TOOL = re.compile(r"remember|memor|scratch", re.IGNORECASE)
 WORDING_KEY = re.compile(r"(?:subject|description|reason|reasoning|comment|explanation|why)$", re.IGNORECASE)
 IDENTIFIER_KEY = re.compile(r"\b(?:ids?|api key|token|email|username|password)$", re.IGNORECASE)
 PAGE_SIZE_KEY = re.compile(r"\b(?:per ?page|page ?(?:size|limit)|(?:max|num) (?:results|items|tokens)|top k)$", re.I)
+CODE_KEYS = frozenset("command cmd code script".split())
+FILE_KEYS = frozenset("path file_path filepath filename file_name".split())
 LIMIT_KEYS = frozenset("limit count size top first take k".split())
 """What a page size is also called, in a tool that only looks."""
 MOMENT_KEY = re.compile(r"time|date|unix|epoch|expir|\b(?:at|due|until|since|start|end|before|after|ts)\b", re.I)

@@ -204,3 +204,12 @@ def found_by_provider(message: Message) -> list[dict[str, str]]:
     return list(
         {tuple(found.values()): found for found in _everything_found(message) if found["text"].strip()}.values()
     )
+
+
+def annotations(content: object) -> Iterator[tuple[str, str]]:
+    """Yield each link that a provider cites in a reply's content, after the words that lead up to it."""
+    for block in _blocks(content):
+        for citation in _quotations(block):
+            if link := _first(citation, "url", "source"):
+                end = citation.get("end_index")
+                yield _written(block)[: end if isinstance(end, int) else None].rstrip(), link

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
+from math import ceil
 from typing import Any, cast
 
 from .._certifiers.claims import can_check_claims, claims_of, statements_of
@@ -17,13 +19,17 @@ from .._kinds.calls import CALLS
 from .._kinds.text import TextKind
 from .._language.reply import visible
 from .._models.calls import model_job, model_name
-from .._models.prompts import request
+from .._models.prompts import Material, clip, request
 from .._models.types import ChatModel, Json
+from .._prover.budget import Shelf
 from .._prover.request import conversation, read_reply
 from .._verifier import read_proof
 from .certify import certify
 from .roles import Helper
 from .turn import Turn
+
+_PART = 30
+"""The most sentences that one call proves. A longer reply is proved in parts, all at once."""
 
 
 def _prover(turn: Turn) -> Helper | None:
@@ -90,20 +96,51 @@ def _read(read: Callable[[], list[Json]], tokens: list[int]) -> Json:
         return {"claims": [], "tokens": tokens, "error": f"unreadable proof: {error}"}
 
 
-def _job(turn: Turn, prover: Helper, candidate: Candidate) -> Job | None:
-    if not hasattr(prover, "invoke"):
+def _proved_before(turn: Turn, says: list[str]) -> list[Json]:
+    """Give the claims of this turn's earlier proofs that hold for a long rewrite too, since it has kept their words."""
+    earlier = [claim for proof in turn.record.proofs for claim in proof.claims] if len(says) > _PART else []
+    objected = {claim["says"] for claim in earlier if claim["verdict"] not in ("backed", "none")}
+    return list({claim["says"]: claim for claim in earlier if claim["says"] in set(says) - objected}.values())
+
+
+def _model_jobs(turn: Turn, prover: ChatModel, candidate: Candidate, says: list[str], shown: list[str]) -> list[Job]:
+    """Make a call for each part of a reply. A claim cannot be `unsourced` by a prover that saw only some evidence."""
+    settings = turn.settings
+    parts = conversation(turn.messages, turn.record.question, turn.record.passages, settings.evidence_tools)
+    shelf, size = Shelf(parts, settings.prover_budget), ceil(len(says) / ceil(len(says) / _PART))
+    reply = {} if candidate.tool_calls else {"Reply": clip(visible(candidate.text or "") or "", 4)}
+
+    def job(own: slice) -> Job:
+        def read(text: str) -> list[Json]:
+            return [c for c in read_reply(text, says[own]) if not (shelf.is_too_long and c["verdict"] == "unsourced")]
+
+        material: Material = {**shelf.shown_for(shown[own]), **reply, "Item": shown[own]}
+        prompt = request(settings.prompts["prove_call" if candidate.tool_calls else "prove"], material)
+        call = model_job(PROVE, prover, prompt, turn.config)
+        return then(call, lambda answer: _read(partial(read, answer["text"]), answer["tokens"]))
+
+    return [job(slice(start, start + size)) for start in range(0, len(says), size)]
+
+
+def _claims(turn: Turn, prover: Helper, candidate: Candidate, proof: Proof, pending: int) -> Stage[list[Json]]:
+    """Ask the prover, for all the parts at once. A part that fails, or that a limit leaves out, costs only itself."""
+    claims: list[Json] = []
+    if hasattr(prover, "invoke"):
+        says, shown = _items(turn, candidate)
+        if claims := _proved_before(turn, says):
+            says = shown = [words for words in says if words not in {claim["says"] for claim in claims}]
+        jobs = _model_jobs(turn, cast(ChatModel, prover), candidate, says, shown) if says else []
+    else:
         job = function_job(PROVE, cast(Any, prover), turn.case, as_shown_to_a_function(turn, candidate))
-        return then(job, lambda proof: _read(lambda: [] if proof is None else read_proof(proof), [0, 0]))
-    says, shown = _items(turn, candidate)
-    documents = [passage for passage in turn.shown if passage.speaker == "document"]
-    material = {
-        **conversation(turn.messages, turn.record.question, documents, turn.settings.evidence_tools),
-        **({} if candidate.tool_calls else {"Reply": visible(candidate.text or "") or ""}),
-        "Item": shown,
-    }
-    prompt = request(turn.settings.prompts["prove_call" if candidate.tool_calls else "prove"], material)
-    job = model_job(PROVE, cast(ChatModel, prover), prompt, turn.config)
-    return then(job, lambda reply: _read(lambda: read_reply(reply["text"], says), reply["tokens"])) if says else None
+        jobs = [then(job, lambda given: _read(lambda: [] if given is None else read_proof(given), [0, 0]))]
+    if jobs := jobs[: turn.allowance(pending + len(jobs)) - pending]:
+        turn.emit(PROVE, prover=proof.prover)
+    key, kept = sha256(proof.about.encode(errors="replace")).hexdigest(), len(claims)
+    for result in (yield from turn.call([replace(job, key=f"proof {key} {at}") for at, job in enumerate(jobs)])):
+        claims += [] if isinstance(result, BaseException) else result["claims"]
+        if isinstance(result, dict) and "error" in result:
+            turn.fail(PROVE, result["error"])
+    return sorted(claims, key=lambda claim: proof.about.find(claim["says"])) if kept else claims
 
 
 def prove(turn: Turn, pending: int = 0) -> Stage[None]:
@@ -111,16 +148,9 @@ def prove(turn: Turn, pending: int = 0) -> Stage[None]:
     record = turn.record
     while (candidate := due(turn)) and (prover := _prover(turn)) and turn.allowance(pending + 1) > pending:
         name = record.prover if record.prover and record.prover in turn.settings.provers else model_name(prover)
-        record.proofs.append(
-            proof := Proof(about=written_calls(candidate.tool_calls) or candidate.text or "", prover=name)
-        )
+        proof = Proof(about=written_calls(candidate.tool_calls) or candidate.text or "", prover=name)
+        record.proofs.append(proof)
         with turn.guarded(PROVE):
-            if job := _job(turn, prover, candidate):
-                turn.emit(PROVE, prover=name)
-                key = sha256(proof.about.encode(errors="replace")).hexdigest()
-                [result] = yield from turn.call([replace(job, key=f"proof {key}")])
-                proof.claims = [] if isinstance(result, BaseException) else result["claims"]
-                if isinstance(result, dict) and "error" in result:
-                    turn.fail(PROVE, result["error"])
+            proof.claims = yield from _claims(turn, prover, candidate, proof, pending)
         if proof.claims:
             yield from certify(turn)

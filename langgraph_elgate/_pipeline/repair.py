@@ -79,7 +79,7 @@ def _repair(turn: Turn) -> Stage[None]:
         turn.emit("derive_repair", method=repair.prompt)
         if (reply := (yield from _ask(turn, model, repair))) is None:
             return
-        text = joined(turn.released, reply["text"])
+        text = joined(turn.released, repair.finish(reply["text"]))
         record.derivations.append(Derivation(text=text, tool_calls=reply.get("calls", []), note=reply["note"]))
         yield from certify(turn)
         yield from prove(turn)

@@ -6,6 +6,7 @@ from typing import cast
 
 from .._core.jobs import Job, Stage, function_job
 from .._core.proof import Passage
+from .._evidence.agents import with_reports
 from .._evidence.conversation import search_query, spoken, thread
 from .._evidence.corpus import Corpus
 from .._evidence.passages import as_passages
@@ -34,6 +35,7 @@ def _gather(turn: Turn) -> Stage[None]:
     results = tool_passages(
         turn.messages, "\n".join([question, *(p.text for p in said)]), settings.evidence_tools, len(recent)
     )
+    results = with_reports(results, turn.messages, settings.subagents)
     given = as_passages(turn.documents, settings.evidence_key or "passage") + [p for p in results if not p.background]
     given += as_passages([found for m in recent if m.type == "ai" for found in found_by_provider(m)], "search")
     found: list[Passage] = []

@@ -98,9 +98,11 @@ class Options(TypedDict, total=False):
     prover: bool | str | Helper | None
     provers: Mapping[str, str | Helper] | None
     prove: Literal["doubts", "all"]
+    prover_budget: int
     evidence: Evidence | None
     evidence_key: str | None
     evidence_tools: Collection[str] | None
+    subagents: Collection[str]
     actions: Actions
     show_evidence: bool
     certifier: CertifierLike | None
@@ -140,9 +142,11 @@ class Settings:
     prover: bool | Helper | None = True
     provers: Mapping[str, Helper] = field(default_factory=dict)
     prove: Literal["doubts", "all"] = "doubts"
+    prover_budget: int = 100_000
     evidence: Any = None
     evidence_key: str | None = None
     evidence_tools: Collection[str] | None = None
+    subagents: Collection[str] = ()
     actions: Actions = False
     show_evidence: bool = True
     certifier: Certifier = field(default_factory=Default)
@@ -238,8 +242,11 @@ class Settings:
             if not isinstance(given := getattr(self, name), Mapping | None):
                 raise TypeError(f'{name} must be a dict such as {{"strict": model}}, not a {type(given).__name__}')
         one_of("prove", self.prove, ["doubts", "all"])
-        if isinstance(self.evidence_tools, str):
-            raise TypeError(f"evidence_tools must be a list of names; write [{self.evidence_tools!r}]")
+        if not isinstance(self.prover_budget, int) or self.prover_budget < 1000:
+            raise ValueError(f"prover_budget must be 1000 or more characters, not {self.prover_budget!r}")
+        for name in ("evidence_tools", "subagents"):
+            if isinstance(given := getattr(self, name), str):
+                raise TypeError(f"{name} must be a list of names; write [{given!r}]")
         names = () if isinstance(self.actions, bool) else self.actions
         if (
             isinstance(names, str)

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from .._core.proof import Passage
-from .._evidence.tools import tool_uses
+from .._evidence.tools import TOOL, tool_uses
 from .._language.reply import visible
 from .._models.messages import text_of
 from .._models.prompts import passage_texts
@@ -21,17 +21,25 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def conversation(
-    messages: Sequence[Message], question: str, documents: Sequence[Passage], tools: Collection[str] | None
+    messages: Sequence[Message], question: str, passages: Sequence[Passage], tools: Collection[str] | None
 ) -> dict[str, str]:
-    """Label each part of a conversation and each document. `tools` are those whose results count, or `None` for all."""
+    """Label each part of a conversation and each document. `tools` are those whose results count, or `None` for all.
+
+    In the place of a sub-agent's result, there is what the gate has taken from it.
+    """
+    agents = {passage.source for passage in passages if passage.speaker == "agent"}
     uses = {id(message): use for use, message in tool_uses(messages)}
     parts = [] if messages else [("user", question)]
     for message in messages:
         if (use := uses.get(id(message))) is None:
             parts.append((_SPEAKERS.get(message.type, message.type), text_of(message)))
-        elif tools is None or use.name in tools:
+        elif (tools is None or use.name in tools) and (use.failed or TOOL + use.name not in agents):
             parts += [("call", use.written), ("error" if use.failed else "result", use.result)]
-    parts += (("document", text) for text in passage_texts(documents, whole=True))
+    relayed = [passage for passage in passages if passage.source.partition("/")[0] in agents]
+    parts += (("result" if p.speaker == "tool" else "report", p.text) for p in relayed if not p.private)
+    parts += (
+        ("document", text) for text in passage_texts([p for p in passages if p.speaker == "document"], whole=True)
+    )
     return {f"{at} ({who})": text for at, (who, text) in enumerate((part for part in parts if part[1].strip()), 1)}
 
 

@@ -58,7 +58,8 @@ def untraced(finding: Finding) -> list[Detail]:
 def invented_link(finding: Finding) -> Iterator[Objection]:
     """Find fault with a link that no source gave, wherever it stands."""
     for link in filter(is_link, untraced(finding)):
-        yield Objection(link.text, f"No source gave the link {link.text}.", is_fault=True)
+        if link.keys[0] not in finding.scene.annotated:
+            yield Objection(link.text, f"No source gave the link {link.text}.", is_fault=True)
 
 
 def invented_identifier(finding: Finding) -> Iterator[Objection]:

@@ -29,6 +29,8 @@ class Scene:
     """Documents came with the question, or a tool has answered since it was asked."""
     is_an_agent: bool = False
     """The reply is an agent's, so "I have sent it" needs a call."""
+    annotated: Collection[str] = ()
+    """The keys of the links that the provider's own search cites. It need not show what it read there."""
     _homes: dict[Hashable, list[Place]] = field(default_factory=dict)
 
     def homes_of(self, detail: Detail, text: str) -> list[Place]:

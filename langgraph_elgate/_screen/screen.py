@@ -82,7 +82,7 @@ class Screen:
     """Screens replies against one turn's evidence. It remembers its verdicts, since samples and streams repeat."""
 
     def __init__(self, scene: Scene, evidence: Evidence) -> None:
-        self._scene, self._evidence = scene, evidence
+        self.scene, self._evidence = scene, evidence
         self._known: dict[Hashable, Ruling] = {}
 
     def _proof(self, finding: Finding) -> list[Place] | None:
@@ -97,14 +97,17 @@ class Screen:
         return places if verdict.verdict else None
 
     def _ruling(self, statement: Statement) -> Ruling:
-        finding = Finding(statement, self._scene)
+        finding = Finding(statement, self.scene)
         claim = Claim(text=statement.text, reply_start=0, reply_end=0, supported=False, checked=False)
         if len(statement.details) > _MOST_DETAILS:
             return Ruling(finding, claim.model_copy(update={"reason": "It has too many details to check."}))
         # Any long text has a small count by chance, so that is traced only as a part of a plain statement.
-        traced = ((d, self._scene.homes_of(d, statement.plain)) for d in statement.details if not d.is_count)
+        traced = ((d, self.scene.homes_of(d, statement.plain)) for d in statement.details if not d.is_count)
         finding.homes = {detail: homes for detail, homes in traced if homes}
         objections = [(name, objection) for name, rule in RULES.items() for objection in rule(finding)]
+        if any(page.passage.speaker == "agent" for page in self.scene.ledger.pages):
+            # A sub-agent makes calls that this conversation does not show.
+            objections = [found for found in objections if found[0] != "missing call"]
         objections.sort(key=lambda found: not found[1].is_fault)
         proved = None if objections else self._proof(finding)
         wrong = [objection.what for _, objection in objections if objection.what]
@@ -116,7 +119,7 @@ class Screen:
             Operand(value=d.text, **_likeliest(finding, at).cite()) for d, at in homes if d.text not in wrong
         ]
         claim.sources += [Operand(value=o.what, **o.place.cite()) for _, o in objections if o.place]
-        new = [] if statement.foreign else [word for word in finding.unknown if stem(word) not in self._scene.asked]
+        new = [] if statement.foreign else [word for word in finding.unknown if stem(word) not in self.scene.asked]
         claim.missing = list(dict.fromkeys(wrong if wrong or (objections == [] and proved) else new))
         if proved:
             cited = Citation(**proved[0].cite()).model_dump()

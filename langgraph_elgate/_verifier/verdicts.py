@@ -60,6 +60,8 @@ def _check(
     for quote in assertion.quotes if assertion.verdict != "none" else ():
         if (found := evidence.find(quote)) is None:
             return Verdict(None, why="Its proof has a quotation that is not in the evidence."), []
+        if found.page.passage.speaker == "agent":
+            return Verdict(None, why="It rests on what another agent said, which no gate has proved."), []
         quotes.append(found)
     if assertion.verdict in ("backed", "contradicted") and not any(_says_enough(q, assertion.verdict) for q in quotes):
         return Verdict(None, why="Its proof quotes too little of the evidence."), []
