@@ -61,7 +61,7 @@ def with_reports(results: list[Passage], messages: Sequence[Message], named: Col
     ]
     for message in _handed_back(messages, named):
         reports.append(
-            (text_of(message), message.response_metadata.get("elgate", {}).get("proof"), TOOL + message.name)
+            (text_of(message), message.response_metadata.get("elgate", {}).get("proof"), f"{TOOL}{message.name}")
         )
     agents = {source for *_, source in reports}
     kept = [p for p in results if p.private or p.speaker == "error" or p.source.partition("/")[0] not in agents]

@@ -20,7 +20,8 @@ _MADE: ContextVar[list[Json]] = ContextVar("elgate_decisions")
 @contextmanager
 def decisions_made() -> Iterator[list[Json]]:
     """Collect the stored decisions of the gates that run inside the block."""
-    token = _MADE.set(made := [])
+    made: list[Json] = []
+    token = _MADE.set(made)
     try:
         yield made
     finally:

@@ -1,7 +1,7 @@
 """The whole selection, on replies that are already in hand."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from inspect import signature
 from typing import Any, Literal, ParamSpec
 
@@ -74,6 +74,8 @@ def _selection(
     judge: str | Helper | None = None,
     prover: bool | str | Helper | None = None,
     prove: Literal["doubts", "all"] | None = None,
+    prover_budget: int | None = None,
+    subagents: Collection[str] | None = None,
     certifier: CertifierLike | None = None,
     repair: bool | str | Helper | None = None,
     policy: PolicyName | None = None,

@@ -55,9 +55,7 @@ class Citations:
         start, end = claim.reply_start, claim.reply_end
         after = self._reply[end : end + 40].partition("\n")[0]
         text = claim.text + after[: len(after) - len(after.lstrip(_BETWEEN))]
-        marks: list[_Mark] = [
-            (m.start(), int(n)) for m in CITATION.finditer(text) for n in m[1].split(",")
-        ]
+        marks: list[_Mark] = [(m.start(), int(n)) for m in CITATION.finditer(text) for n in m[1].split(",")]
         marks = [(at, name) for at, name in marks if text[:at].strip(f"{_BETWEEN}*")]
         marks += [(at, key) for key, at in links(text) if text[:at].endswith("](")]
         marks += [(at - start, key) for at, key in self._annotated if start < at <= end + 1]

@@ -63,7 +63,9 @@ def test_a_citation_that_cannot_be_followed_is_no_fault():
 
 
 def test_a_list_may_name_a_document_by_its_title():
-    documents = [{"title": title, "text": text} for title, text in zip(("Mill notes", "Port log"), PAGES.values(), strict=True)]
+    documents = [
+        {"title": title, "text": text} for title, text in zip(("Mill notes", "Port log"), PAGES.values(), strict=True)
+    ]
     asked, reply = "Write a report on the harvest.", SAID + " [1].\n\n[1] {}"
     assert "wrong citation" not in causes(asked, reply.format("Mill notes"), evidence=documents)
     assert "wrong citation" in causes(asked, reply.format("Port log"), evidence=documents)
