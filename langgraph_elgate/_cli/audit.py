@@ -1,63 +1,20 @@
 """`elgate audit`"""
 
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import options as o
+from .findings import show
 from .output import each_row, progress, say
 
 if TYPE_CHECKING:
-    from .._evaluation.audit_log import Audited, Findings
+    from .._evaluation.audit_log import Audited
 
-_SHOWN = 9
 _NOTES = 10
 _AT_ONCE = 8
-_SUPPORT = {
-    "unsupported": "flagged",
-    "supported": "backed by the conversation",
-    "unchecked": "not flagged, but not all of it could be checked",
-}
-
-
-def _count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def _rates(found: "Findings") -> Iterator[str]:
-    from .._evaluation.audit import Sort
-
-    yield f"Checked {_count(found.turns, 'assistant turn')} in {_count(found.conversations, 'conversation')}."
-    if found.skipped:
-        yield f"Skipped {_count(found.skipped, 'entry', 'entries')} of the log that could not be read."
-    if found.failed_checks:
-        yield f"The check itself failed on {_count(found.failed_checks, 'turn')}. --json gives the errors."
-    yield f"Flagged {found.flagged:,} ({found.flagged / found.turns:.1%})" + (":" if found.flagged else ".")
-    yield from (f"{found.faults[sort]:>8,}  {sort.value}" for sort in Sort if found.faults[sort])
-    for counts, title in (
-        (found.replies, f"{_count(found.replies.total(), 'reply', 'replies')} to the user:"),
-        (found.steps, f"{_count(found.steps.total(), 'step')} that only called a tool:"),
-    ):
-        if total := counts.total():
-            yield f"\n{title}"
-            yield from (f"{counts[s]:>8,}  {counts[s] / total:>6.1%}  {_SUPPORT[s]}" for s in _SUPPORT if counts[s])
-
-
-def _worst(found: "Findings") -> Iterator[str]:
-    from .._core.describe import shorten
-
-    if not (shown := found.worst()[:_SHOWN]):
-        return
-    yield f"\nThe worst {len(shown)} of {found.flagged:,}:" if len(shown) < found.flagged else "\nWhat was flagged:"
-    for conversation, turn in shown:
-        flag, more = turn.flags[0], len(turn.flags) - 1
-        yield f"\n  {shorten(str(conversation), 80)}, turn {turn.number}: {flag.sort.value}"
-        yield f"    Agent: {shorten(flag.said, 240)}"
-        yield f"    Why:   {shorten(flag.reason, 240)}" + (f" (And {more} more in this turn.)" if more else "")
-    yield "\nA flag means that the log does not back what the agent said or did. It may still be right, so read a few."
 
 
 def audit(
@@ -73,9 +30,10 @@ def audit(
     cache: o.UseCache = True,
 ) -> None:
     """Find what your agent made up, in logs that you already have. It needs no model, key or labels."""
-    from .._core.describe import printable, shorten
-    from .._core.files import InputError, write_whole
-    from .._evaluation.audit_log import Findings, audit_entries, audit_entry
+    from .._core.describe import shorten
+    from .._core.files import InputError
+    from .._evaluation.audit_log import audit_entries, audit_entry
+    from .._evaluation.findings import Findings
     from .._evaluation.logs import entries
 
     if output:
@@ -106,17 +64,7 @@ def audit(
             f"{log} has no assistant turn to check. Each line needs a conversation, such as "
             '{"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}.'
         )
-    summary = _rates(found) if as_json else [*_rates(found), *_worst(found)]
-    print(printable("\n".join(summary)), file=sys.stderr if as_json else sys.stdout, flush=True)
-    if output:
-        from .._evaluation.report import render
-
-        worst = [(each.row, each.turn.decision) for each in found.worst()]
-        write_whole(output, render(log.name, worst, notes, audit=found.for_page()))
-        part = f"the worst {len(worst)} of " if len(worst) < found.flagged else ""
-        say(f"Wrote {output}, with {part}{_count(found.flagged, 'flagged turn')}.")
-    elif found.flagged and not as_json:
-        say("To see each in its conversation, add: -o audit.html")
+    show(found, log.name, notes, output, as_json=as_json)
     if fail_above is not None and 100 * found.flagged > fail_above * found.turns:
         say(f"Failed: {found.flagged / found.turns:.2%} of the turns are flagged, which is above {fail_above:g}%.")
         raise typer.Exit(1)
