@@ -49,7 +49,7 @@ _COURTESY = re.compile(
     r"\W*(?:(?:and|just|please|so) )*(?:(?:hi|hello|hey|dear)(?: \w+){0,2}|thanks?(?: you)?(?: for .*| \w+ much)?"
     r"|(?:i(?:['’]m| am) )?(?:sorry(?: (?:for|about|to hear).*)?|(?:happy|glad) (?:to|i could) (?:help|assist).*)"
     r"|you['’]re welcome|(?:good|great) news|of course|sure|certainly|great|perfect|ok(?:ay)?|goodbye"
-    r"|take care|enjoy .*"
+    r"|take care|enjoy .*|(?:i|we) apologi[sz]e(?: for .*)?"
     r"|have an? \w+ (?:day|trip|evening|weekend)|(?:i )?hope (?:this|that) helps|here you go"
     r"|(?:let (?:me|us)|let['’]s|feel free|do(?:n['’]t| not) hesitate|confirm if"
     r"|if you (?:need|have any|would like))\b.*)?\W*",

@@ -32,7 +32,7 @@ def _by_name(text: str, finding: Finding) -> list[Place]:
     """Find the records, beside the statement's own sources, whose whole name the text gives. The longest name wins."""
     said, ledger = set(terms(text)), finding.scene.ledger
     cited = dict.fromkeys(home.page for homes in finding.homes.values() for home in homes[:5])
-    pages = cited or (ledger.with_all(finding.terms)[:2] if finding.terms else ())
+    pages = cited or (ledger.with_all(finding.terms)[:2] if finding.terms and not finding.unknown else ())
     found = [
         Place(page, fact)
         for page in pages
@@ -54,7 +54,8 @@ def named(finding: Finding) -> list[Place]:
 
 
 def _fields(records: Sequence[Place]) -> list[Place]:
-    return [Place(page, f) for page, fact in records for f in islice(fact.thing.all_facts(), _MOST_FIELDS) if f.key]
+    things = dict.fromkeys((page, fact.thing) for page, fact in records)
+    return [Place(page, f) for page, thing in things for f in islice(thing.all_facts(), _MOST_FIELDS) if f.key]
 
 
 def _is_plain(finding: Finding, fields: Sequence[Place]) -> bool:
