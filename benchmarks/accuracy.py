@@ -144,7 +144,7 @@ def calibration():
                     Setup(
                         s.options,
                         s.settings,
-                        *([marks[i] for i in half] for marks in (s.right, s.confidence, s.majority, s.consensus)),
+                        *([marks[i] for i in half] for marks in (s.scores, s.confidence)),
                     )
                     for s in whole
                 ]

@@ -8,7 +8,7 @@ from .._language.question import Question
 from .._language.votes import Group
 from .derivation import Derived
 from .in_conversation import with_conversation
-from .lookup import in_its_unit, is_computable, is_looked_up, quoted
+from .lookup import in_its_unit, is_looked_up, quoted
 from .protocol import Inquiry
 from .slips import slipped_from
 
@@ -21,14 +21,9 @@ def _refused(method: str, note: str) -> Certificate:
 
 
 def _by_lookup(groups: Sequence[Group], question: Question, pages: Sequence[Page]) -> list[Certificate]:
-    first = groups[0].answer.figure
-    if not pages or not first or not is_looked_up(question, pages):
+    if not pages or not groups[0].answer.figure or not is_looked_up(question, pages):
         return [Certificate(support="unchecked", method="none") for _ in groups]
     proofs = [g.answer.figure and quoted(g.answer.figure, pages) for g in groups]
-    if not proofs[0] and is_computable(first, question, pages):
-        note = "It is not in the evidence, but can be computed from it. No derivation checks it."
-        others = (_refused("quote", "A quotation cannot displace a computed consensus.") for _ in groups[1:])
-        return [Certificate(support="unchecked", method="computed", note=note), *others]
     return [proof or _refused("quote", "The evidence does not contain it.") for proof in proofs]
 
 

@@ -6,7 +6,7 @@ from .._core.proof import Certificate, Operand
 from .._evidence.chain import Chain, Part
 from .._evidence.search import joined
 from .._language.claims import content
-from .._language.cues import AGE, DEATH, EARLIER, EITHER, LATER, ORIGINS, ROLE
+from .._language.cues import AGE, DEATH, EARLIER, LATER, ORIGINS, ROLE
 from .._language.dates import YEAR, dates
 from .._language.text import stem
 
@@ -30,9 +30,9 @@ def _through(role: str, part: Part, chain: Chain) -> Part | None:
 
 def _asks_about_origin(asked: str, role: str) -> bool:
     """Say whether a question, less its two names, asks about age or a beginning and about no other event."""
-    said = content(LATER.sub(" ", EARLIER.sub(" ", asked)))
+    said = set(content(asked)) - EARLIER - LATER
     others = [word for word in said if word not in ORIGINS and word != role]
-    if not (AGE.search(asked) or ORIGINS.intersection(asked.split())):
+    if (AGE | ORIGINS).isdisjoint(asked.split()):
         return False
     # What is left may only say what the two things are, as in "which rock band".
     what = re.search(r" (?:which|what) (\w+(?: \w+)?)", asked)
@@ -48,7 +48,7 @@ def _date(part: Part, asked: str) -> tuple[str, int, int] | None:
         event := re.compile(rf"\b{events[0]}\b[^.;]{{0,40}}?{YEAR.pattern}").search(text, part.start, part.end)
     ):
         years = list(YEAR.finditer(text, *event.span()))
-    elif DEATH.search(asked):
+    elif DEATH.intersection(asked.split()):
         lived = len(years) > 1 and re.fullmatch(r"[^()]{0,40}[-–—][^()]{0,40}", text[years[0].end() : years[1].start()])
         years = years[1:] if lived else []
     if not years:
@@ -60,7 +60,7 @@ def _date(part: Part, asked: str) -> tuple[str, int, int] | None:
 def compare(chain: Chain) -> dict[str, Certificate]:
     """Give a proof for each of the two things that the question names, by name. Empty if it cannot be told."""
     asked = joined(chain.question.text)
-    if EITHER not in chain.question.words or not (EARLIER.search(asked) or LATER.search(asked)):
+    if "or" not in chain.question.words or (EARLIER | LATER).isdisjoint(chain.question.words):
         return {}
     titled = [
         (part, name) for part in chain.parts for name in part.subjects if name in asked and part.page.passage.title
@@ -70,7 +70,7 @@ def compare(chain: Chain) -> dict[str, Certificate]:
     # "Land of the First Men" must not count as a cue.
     for _, name in named:
         asked = asked.replace(name, " ")
-    earlier, later = EARLIER.search(asked), LATER.search(asked)
+    earlier, later = EARLIER.intersection(asked.split()), LATER.intersection(asked.split())
     if len(named) != 2 or named[0][1] == named[1][1] or bool(earlier) == bool(later):
         return {}
     role = ROLE.search(asked.replace(" s ", " 's "))

@@ -73,7 +73,7 @@ def with_conversation(check: Callable[[Inquiry, list[Page]], list[Certificate]])
 
     def heard(turn: Inquiry) -> list[Certificate]:
         candidates, proofs = turn.record.candidates, check(turn, turn.pages)
-        if not turn.in_conversation or any(proof.derivation or proof.method == "computed" for proof in proofs):
+        if not turn.in_conversation or any(proof.derivation for proof in proofs):
             return proofs
         if _is_label(turn):
             return [unchecked("It is one of the labels that the prompt offers.") for _ in candidates]

@@ -13,9 +13,6 @@ from .._language.question import Question
 from .._language.reply import visible
 from .._language.text import stem, terms
 
-_MOST_FIGURES = 300
-_LONGEST_RUN = 12
-
 
 def quoted(figure: Figure, pages: Sequence[Page]) -> Certificate | None:
     """Certify a figure that the evidence holds. A bare one may take a scale that its page names: "in thousands"."""
@@ -34,29 +31,6 @@ def in_its_unit(proof: Certificate, reply: str, pages: Sequence[Page]) -> Certif
         note = f'The evidence has "{wrong[0]}" in another unit.'
         return Certificate(support="unsupported", method="quote", note=note)
     return proof
-
-
-def is_computable(figure: Figure, question: Question, pages: Sequence[Page]) -> bool:
-    """Say whether one step gives a figure: two others combined, or a run of neighbours summed or averaged.
-
-    Among many figures this often holds by chance. So it shields a consensus, and never certifies one.
-    """
-    import numpy as np
-
-    given = [*question.figures, *(found for page in pages[:10] for found in page.figures)][:_MOST_FIGURES]
-    values = np.array([float(found.value) for found in given])
-    a, b = values[:, None], values[None, :]
-    with np.errstate(all="ignore"):
-        pairs = [a + b, a - b, a * b, a / b, (a + b) / 2, 100 * a / b, 100 * (a - b) / b, a * b / 100]
-    results = [result[~np.eye(len(values), dtype=bool)] for result in pairs]
-    for length in range(3, min(_LONGEST_RUN, len(values)) + 1):
-        # Rows and records repeat, so a column is every second, third or fourth figure.
-        for stride in range(1, 5):
-            if (width := (length - 1) * stride + 1) <= len(values):
-                sums = np.lib.stride_tricks.sliding_window_view(values, width)[:, ::stride].sum(1)
-                results += [sums, sums / length]
-    slack = 0.5001 * 10.0**-figure.places if figure.places else 1e-9
-    return bool((abs(abs(np.concatenate(results)) - abs(float(figure.value))) <= slack).any())
 
 
 def is_looked_up(question: Question, pages: Sequence[Page]) -> bool:

@@ -20,7 +20,7 @@ from .._language.data import Leaf, choices_in, is_free_text, leaves
 from .._language.details import Detail, details, number_key
 from .._language.measures import CENTS, unit_named
 from .._language.reports import only_looks, spaced
-from .._language.text import stem, words
+from .._language.text import has_digit, stem, words
 from .._models.types import Json
 from .._screen.tracing import homes_of, is_supposed, is_verified
 from .appeal import asserted
@@ -104,30 +104,17 @@ class Sources:
                 yield replace(detail, keys=(number_key(detail.value / 100),), value=detail.value / 100, step=0.01)
 
     def _may_be_meant(self, detail: Detail) -> bool:
-        """Say whether a date or a time may be what the user meant by "next Friday", "the 9th" or "5 in the
-        afternoon".
-        """
+        """Say whether a date or a time may be what the user meant by "next Friday", "the 9th" or "half past five"."""
         if detail.sort not in ("date", "time"):
             return False
         said = " ".join(page.text for page in self._ledger.pages if page.passage.speaker == "user")
-        first = detail.keys[0]
-        wanted = {day for _, day in cast(Any, detail.keys)} if detail.sort == "date" else set()
-        loose = re.sub(r"\S*\d\S*", lambda m: " " if any(d.sort != "number" for d in details(m[0])) else m[0], said)
-        for each in reversed([d for d in details(loose) if d.sort == detail.sort]):
-            loose = loose[: each.start] + loose[each.end :]
-        numbers = {int(d.value) for d in details(loose) if d.sort == "number" and 0 < d.value < 2400}
-        if detail.sort == "time":
-            # "Half past nine" and "930am" give the hour, and "a quarter to ten" gives the next one.
-            hour, minute = map(int, str(first)[1:].split(":"))
-            wanted = {hour, hour % 12 or 12, *(100 * h + minute for h in (hour, hour % 12))}
-            wanted |= {hour % 12 + 1} if minute >= 30 else set()
-            numbers |= {12} if cues.NOON.search(said) else set()
-        return (
-            first in ("T00:00", "T23:59")
-            or (detail.sort == "time" and not wanted.isdisjoint(numbers))
-            or bool(cues.RELATIVE_DAY.search(said))
-            or not wanted.isdisjoint(map(int, re.findall(r"(?<!\d)\d\d?(?!\d)", loose)))
-        )
+        if detail.sort == "date":
+            wanted = {day for _, day in cast(Any, detail.keys)}
+        else:
+            hour, minute = map(int, str(detail.keys[0])[1:].split(":"))
+            wanted = {hour, hour % 12 or 12, 100 * (hour % 12) + minute}
+        is_said = any(each.sort == "number" and each.value in wanted for each in details(said))
+        return is_said or detail.keys[0] in ("T00:00", "T23:59") or bool(cues.RELATIVE_DAY.search(said))
 
     def _of_detail(self, detail: Detail, leaf: Leaf, found: Value) -> Value:
         for form in self._forms(detail, leaf):
@@ -223,7 +210,9 @@ class Sources:
         if cues.IDENTIFIER_KEY.search(key) and text.strip() and traced.source is None:
             traced = _lacking(found, str(value), doubted=False)
         # A period may be said in words, as "half an hour", or left to the agent. Only figures can clash with it.
-        lengths = (d for d in details(self._question.text) if d.unit and d.unit.dimension == "time")
+        lengths = (
+            d for d in details(self._question.text) if d.unit and d.unit.dimension == "time" and has_digit(d.text)
+        )
         is_free_period = traced.doubted and str(value).startswith("P") and text != value and not any(lengths)
         if traced.support == "unsupported" and (is_free_period or _is_own_choice(leaf)):
             return found

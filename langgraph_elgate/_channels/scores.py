@@ -1,6 +1,5 @@
 """The seven channels. The paper describes them and gives no formulas, so these definitions are ours."""
 
-import re
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +17,7 @@ from .._language.figures import figures
 from .._language.question import Question, as_statement
 from .._language.spans import span_key
 from .._language.statements import Statement, statements
-from .._language.text import contains, stem, words
+from .._language.text import contains, has_digit, stem, words
 from .._models.encoders import Pair, Verdict
 from .._screen.finding import Scene
 from .._screen.screen import Screen, makes_no_claim
@@ -119,7 +118,7 @@ class _Scorer:
             return None
         if self.carries_a_result:
             return 1.0
-        if not self.pages and re.search(r"\d", self.said):
+        if not self.pages and has_digit(self.said):
             given = {f.value for f in [*self.question.figures, *figures(" ".join(self.earlier))]}
             return 1.0 if all(figure.value in given for figure in figures(self.said)) else None
         if self.answer or (self.earlier and wording.CONCLUDES.match(self.steps[self.at].text)):

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from .proof import RULES, Candidate, Certificate, Citation, Claim, Passage, ToolCalls
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_UNNAMED = re.compile(r"passage (\d+)")
 _CHECKABLE = 400
 """How much of a proved claim, or of its quotation, is printed. A rule's condition often comes last."""
 
@@ -51,13 +50,13 @@ def passage_names(
     # With no "passage 0", such names are the user's own.
     from_zero = any(passage.source == "passage 0" for passage in passages)
     for passage in passages:
-        unnamed = _UNNAMED.fullmatch(passage.source) if from_zero else None
+        unnamed = from_zero and passage.source.startswith("passage ") and passage.source[8:].isdecimal()
         is_document = passage.speaker == "document" and not passage.private
         if sampled and is_document and json.dumps(passage.text.strip())[1:-1] not in said:
             count += 1
             names.append(f"passage {count}" if unnamed else f"passage {count} ({passage.source})")
         else:
-            names.append(f"passage {int(unnamed[1]) + 1}" if unnamed else passage.source)
+            names.append(f"passage {int(passage.source.split()[1]) + 1}" if unnamed else passage.source)
     return names
 
 
@@ -68,7 +67,7 @@ def source_name(citation: Citation, names: Sequence[str]) -> str | None:
 def renamed(reason: str, citations: Iterable[Citation], names: Sequence[str]) -> str:
     """Give the passage that a stored reason quotes the name that it is shown under."""
     shown = {citation.source: source_name(citation, names) for citation in citations}
-    return re.sub(rf'{_UNNAMED.pattern}(?= has ")', lambda match: shown.get(match[0]) or match[0], reason, count=1)
+    return re.sub(r'passage \d+(?= has ")', lambda match: shown.get(match[0]) or match[0], reason, count=1)
 
 
 def place(citation: Citation, names: Sequence[str] = ()) -> str:

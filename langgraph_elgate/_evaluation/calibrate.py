@@ -29,29 +29,20 @@ class Setup:
 
     options: Json
     settings: Settings
-    right: list[bool] = field(default_factory=list)
-    confidence: list[float | None] = field(default_factory=list)
-    majority: list[bool] = field(default_factory=list)
-    consensus: list[bool] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
     scores: list[dict[str, bool]] = field(default_factory=list)
+    confidence: list[float | None] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
 
     def add(self, row: Row) -> None:
         part = row.first(self.options["n"])
         decision = part.decide(self.settings)
-        scores = scores_of(part, decision)
         self.rows.append(row)
-        self.scores.append(scores)
-        self.right.append(scores["elgate"])
+        self.scores.append(scores_of(part, decision))
         self.confidence.append(decision.confidence)
-        self.majority.append(scores["majority"])
-        self.consensus.append(scores["consensus"])
 
-    def headline(self) -> Json:
-        """Compare the set-up with the strongest baseline whose results it holds."""
-        votes = zip(self.right, self.majority, self.consensus, strict=True)
-        scores = self.scores or [dict(zip(("elgate", "majority", "consensus"), v, strict=True)) for v in votes]
-        return dict(compare(self.rows, scores)["headline"])
+    @property
+    def right(self) -> list[bool]:
+        return [score["elgate"] for score in self.scores]
 
     def answered(self, threshold: float) -> list[bool]:
         pairs = zip(self.right, self.confidence, strict=True)
@@ -90,7 +81,7 @@ def recommend(setups: list[Setup], max_error: float | None, risk: float) -> Json
     most, best = setups[-1].options["n"], max(fmean(setup.right) for setup in setups)
     default = next(setup for setup in setups if setup.options["n"] == most)
     chosen = next(setup for setup in setups if fmean(setup.right) >= best - _AS_GOOD)
-    headline = default.headline()
+    headline = compare(default.rows, default.scores)["headline"]
     bounded, abstain = _abstaining(setups, max_error, risk) if max_error else (None, None)
     options = dict((bounded or chosen).options)
     if bounded and abstain:
@@ -100,8 +91,8 @@ def recommend(setups: list[Setup], max_error: float | None, risk: float) -> Json
         "rows": len(default.right),
         "helps": helps(headline),
         "headline": headline,
-        "versus_majority": paired(default.right, default.majority),
-        "versus_consensus": paired(default.right, default.consensus),
+        "versus_majority": paired(default.right, [score["majority"] for score in default.scores]),
+        "versus_consensus": paired(default.right, [score["consensus"] for score in default.scores]),
         "setups": [{**setup.options, "accuracy": percent(sum(setup.right), len(setup.right))} for setup in setups],
         "abstain": abstain,
         "options": options,

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from .._language.outline import Line, Span, outline
@@ -13,11 +12,9 @@ from .literals import OPENING, literal_end, read_literal
 from .things import Fact, Thing, add_field
 
 _TAG = re.compile(r"<(script|style)\b.*?</\1>|<!--.*?-->|</?([a-zA-Z][a-zA-Z\d]*)(?:\s[^<>]*)?/?>", re.DOTALL)
-_IS_HTML = re.compile(r"</(?:td|p|div|li|body|h\d)>")
+_CLOSING_TAGS = [f"</{name}>" for name in "td p div li body h1 h2 h3 h4 h5 h6".split()]
 _BLOCKS = frozenset("p div br li ul ol table h1 h2 h3 h4 h5 h6 section dd caption title".split())
 _LABELLED = re.compile(r"\**([^\W\d][\w ]{0,30})\**:\**\s+(?=\S)")
-# Scraped pages lose the space after a full stop.
-_RUN_ON = re.compile(r"(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]* [a-z])")
 
 
 def _html_as_markdown(text: str) -> str:
@@ -36,12 +33,11 @@ def _html_as_markdown(text: str) -> str:
             mark = "\n" if name in _BLOCKS and not in_row else ""
         pieces.append(mark.rjust(len(tag[0])))
         at = tag.end()
-    return re.sub(r"&(?:nbsp|amp);", lambda match: " " * len(match[0]), "".join([*pieces, text[at:]]))
+    return "".join([*pieces, text[at:]]).replace("&nbsp;", " " * 6).replace("&amp;", " " * 5)
 
 
 def _add_row(table: Thing, text: str, header: Sequence[str], cells: Sequence[Span]) -> None:
     row = table.new_part()
-    table.lists[""] = table.lists.get("", 0) + 1
     for place, cell in enumerate(cells):
         if cell[0] < cell[1]:
             add_field(row, header[place] if place < len(header) else f"#{place}", text, cell)
@@ -111,19 +107,12 @@ def _read_text(parent: Thing, text: str, start: int, end: int) -> None:
         things[line] = thing = table = above.new_part()
         if line.role == "header":
             header = [spaced(piece[slice(*cell)]) or f"#{place}" for place, cell in enumerate(line.cells)]
-        if line.role == "item":
-            above.lists[""] = above.lists.get("", 0) + 1
         at = start + line.start
         for first, last in sentence_spans(piece[line.start : line.end]):
-            cuts = [at + first, *(match.start() for match in _RUN_ON.finditer(text, at + first, at + last)), at + last]
-            for opens, closes in pairwise(cuts):
-                label = _LABELLED.match(text, opens, closes) if line.role == "item" and closes - opens < 80 else None
-                owner = above if label else thing
-                owner.facts.append(
-                    Fact(
-                        label[1] if label else "", text[label.end() if label else opens : closes], opens, closes, owner
-                    )
-                )
+            opens, closes = at + first, at + last
+            label = _LABELLED.match(text, opens, closes) if line.role == "item" and closes - opens < 80 else None
+            key, value_start, owner = (label[1], label.end(), above) if label else ("", opens, thing)
+            owner.facts.append(Fact(key, text[value_start:closes], opens, closes, owner))
 
 
 def is_record(text: str) -> bool:
@@ -132,7 +121,7 @@ def is_record(text: str) -> bool:
 
 
 def is_html(text: str) -> bool:
-    return not is_record(text) and bool(_IS_HTML.search(text))
+    return not is_record(text) and "</" in text and any(tag in text for tag in _CLOSING_TAGS)
 
 
 def readable(text: str) -> str:

@@ -64,8 +64,6 @@ def _fill(thing: Thing, name: str, value: _Value, text: str, *, in_list: bool) -
     items = value.items or []
     is_list = not any(key for key, _ in items)
     is_table = is_list or _holds_records_by_name(items, text)
-    if is_table:
-        thing.lists[name] = len(items)
     for place, (key, item) in enumerate(items):
         written = unescaped(text[slice(*key)]) if key else ""
         label = spaced(written) if key else f"#{place}" if in_list else name

@@ -18,10 +18,7 @@ def _with_text_keys(value: object) -> object:
 def _as_json(record: Mapping[Any, object]) -> str:
     """Write a record as JSON, with keys such as dates made text. One that holds itself is written by `str`."""
     try:
-        try:
-            return json.dumps(dict(record), ensure_ascii=False, default=str)
-        except TypeError:
-            return json.dumps(_with_text_keys(record), ensure_ascii=False, default=str)
+        return json.dumps(_with_text_keys(record), ensure_ascii=False, default=str)
     except (ValueError, RecursionError):
         return str(record)
 

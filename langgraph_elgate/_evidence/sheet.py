@@ -26,19 +26,12 @@ _GROUPED = re.compile(
 )
 _SWITCH = re.compile(r"""["']: ?["']?(?:true|false|null|none|no|yes)\b""", re.IGNORECASE)
 _SHORT_VALUE = 40
-_ISO_PERIOD = re.compile(
-    r"P(?:(?P<years>\d+)Y)?(?:(?P<months>\d+)M)?(?:(?P<weeks>\d+)W)?(?:(?P<days>\d+)D)?"
-    r"(?:T(?:(?P<hours>\d+)H)?(?:(?P<minutes>\d+)M)?)?"
-)
 
 
 @lru_cache(maxsize=1 << 14)
 def _details_of_value(key: str, value: str, currency: str) -> list[Detail]:
     """Read a field's details. Its key can give a bare number a unit, or show that it is in cents or a timestamp."""
     found, named = details(value), words(key)
-    if period := _ISO_PERIOD.fullmatch(value):
-        spoken = (f"{count} {unit}" for unit, count in period.groupdict().items() if count)
-        return [*found, *details(" ".join(spoken))]
     if len(found) != 1 or found[0].sort != "number" or found[0].text != value or found[0].unit:
         return found
     [number] = found

@@ -1,16 +1,13 @@
 """Finds a passage's tables, with the place and the labels of each cell."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from .._language.dates import YEAR
 from .._language.outline import Span, outline
 from .facts import csv_table, readable, stretches
 
-_WORD = re.compile(r"\w")
-_YEAR = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?![\d%]|[,.]\d)")
-_LETTERS = re.compile(r"[^\W\d]")
 _MOST_HEADS = 4
 
 
@@ -24,13 +21,13 @@ class Table:
     rows: list[list[Span]]
 
     def _filled(self, row: list[Span]) -> list[str]:
-        return [cell for start, end in row if _WORD.search(cell := self.text[start:end])]
+        return [cell for start, end in row if any(map(str.isalnum, cell := self.text[start:end]))]
 
     def _continues_the_header(self, at: int) -> bool:
         """Say whether a row holds only words and years, and either has no name or fills gaps in the row above."""
         row, above = self.rows[at], set(self._filled(self.rows[at - 1][1:]))
         names = self._filled(row[1:])
-        is_worded = all(_YEAR.search(name) or _LETTERS.search(name) for name in names)
+        is_worded = all(YEAR.search(name) or any(map(str.isalpha, name)) for name in names)
         return is_worded and (not self._filled(row[:1]) or len(above) < len(names))
 
     @cached_property

@@ -19,12 +19,11 @@ _LONGEST_VALUE, _LONGEST_NAME = 200, 60
 
 @dataclass(eq=False)
 class Thing:
-    """A record, a row, or a line of text. `lists` gives the length of each list in it, by its key."""
+    """A record, a row, or a line of text."""
 
     parent: "Thing | None" = None
     facts: list["Fact"] = field(default_factory=list)
     parts: list["Thing"] = field(default_factory=list)
-    lists: dict[str, int] = field(default_factory=dict)
     keys: set[str] = field(default_factory=set)
     """The keys of the lists and mappings in it."""
 

@@ -1,16 +1,16 @@
 """A record: a structured response or a JSON reply, compared as data, field by field."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from string import ascii_letters, ascii_lowercase
 from typing import Any, cast
 
 from .._certifiers.protocol import Inquiry, Rule
 from .._certifiers.values import Sources, with_votes
 from .._core.proof import Candidate, Certificate, Value
-from .._language.cues import JUDGEMENT_KEY, offers
+from .._language.cues import JUDGEMENT_KEYS, offers
 from .._language.data import Leaf, is_free_text, leaves, majority_of, meaning
 from .._language.details import details
 from .._language.reply import MAX_REPLY, stated, visible
@@ -19,12 +19,12 @@ from .._models.calls import Reply
 from .._models.types import Json
 from .kind import Kind
 
-_FENCE = re.compile(r"\A```[a-zA-Z]*\s*|\s*```\Z")
-
 
 def _data(text: str | None) -> Json | list[Any] | None:
     """Read the object, or the list of objects, that a whole reply is."""
-    body = _FENCE.sub("", visible((text or "")[: MAX_REPLY + 1]) or "")
+    body = (visible((text or "")[: MAX_REPLY + 1]) or "").removesuffix("```")
+    if body.startswith("```"):
+        body = body[3:].lstrip(ascii_letters).lstrip()
     with suppress(ValueError, RecursionError):
         if body.startswith(("{", "[")) and (isinstance(value := json.loads(body, strict=False), dict) or "{" in body):
             return cast(Json | list[Any], value)
@@ -41,12 +41,13 @@ def _sampled(turn: Inquiry) -> list[Any]:
 
 def _is_voted_on(turn: Inquiry, leaf: Leaf) -> bool:
     """Say whether a field is the model's judgement, such as a label or a score, and so quotes nothing."""
-    if JUDGEMENT_KEY.search(leaf.key) or "enum" in leaf.schema or {"minimum", "maximum"} <= leaf.schema.keys():
+    is_bounded = "enum" in leaf.schema or {"minimum", "maximum"} <= leaf.schema.keys()
+    if is_bounded or leaf.key.lower().endswith(JUDGEMENT_KEYS):
         return True
     if not isinstance(leaf.value, str):
         return False
     prompts = [turn.question.text, *(page.text for page in turn.heard if page.passage.speaker == "system")]
-    return bool(re.fullmatch(r"[a-z_-]+", leaf.value)) or any(offers(prompt, leaf.value) for prompt in prompts)
+    return set(leaf.value) <= set(f"{ascii_lowercase}_-") or any(offers(prompt, leaf.value) for prompt in prompts)
 
 
 def _field(turn: Inquiry, leaf: Leaf, others: Sequence[Leaf]) -> Value:

@@ -1,6 +1,5 @@
 """Tells the four kinds of text apart: a number, a span, yes or no, and prose."""
 
-import re
 from collections import Counter
 
 from .._language.cues import BOUND
@@ -13,7 +12,7 @@ from .._language.reading import Unwrapped, read_formula, read_option, read_yes_n
 from .._language.reply import json_object
 from .._language.reports import reports
 from .._language.spans import is_query, tidy
-from .._language.text import is_english, sentences, words
+from .._language.text import has_digit, is_english, sentences, words
 from .kind import Kind
 from .number import NUMBER
 from .prose import PROSE
@@ -48,10 +47,8 @@ def _kind_of(reply: Unwrapped, question: Question, has_evidence: bool) -> Kind:
         counts = question.wants_quantity and (question.wants_computation or reply.stated or bool(reply.span))
     else:
         worked = "=" in reply.body or len(sentences(reply.part)) <= 4
-        counts = question.wants_computation and worked and bool(re.search(r"\d", reply.part[-80:]))
-    if counts and find_figure(reply.part, question, stated=reply.stated):
-        return NUMBER
-    if counts and reply.stated and re.search(r"\d", reply.part):
+        counts = question.wants_computation and worked and has_digit(reply.part[-80:])
+    if counts and (find_figure(reply.part, question, stated=reply.stated) or (reply.stated and has_digit(reply.part))):
         return NUMBER
     return SPAN if reply.span else PROSE
 
@@ -74,13 +71,10 @@ def usual_kind(replies: list[Unwrapped], question: Question, has_evidence: bool)
 
 def is_short_answer(reply: Unwrapped, question: Question, has_evidence: bool) -> bool:
     """Say whether a reply in a conversation does no more than answer a question. Any other is read as prose."""
-    if reply.extracted or json_object(reply.body) or not is_english(reply.body, question.text):
-        return (
-            reply.extracted
-            or bool(json_object(reply.body))
-            or bool(only_figure(reply.body))
-            or len(words(reply.body)) < 3
-        )
+    if reply.extracted or json_object(reply.body):
+        return True
+    if not is_english(reply.body, question.text):
+        return bool(only_figure(reply.body)) or len(words(reply.body)) < 3
     if not reply.stated and any(report.form in ("by agent", "perfect") for report in reports(reply.body)):
         return False
     if reply.stated or (reply.span == tidy(reply.body) and len(words(reply.body)) < 6) or is_query(reply.part):

@@ -7,17 +7,16 @@ from .dates import MONTHS
 from .text import stem
 
 # In a question that compares two things.
-EARLIER = re.compile(r"\b(?:first|earlier|earliest|older|oldest|before)\b")
-LATER = re.compile(r"\b(?:later|latest|last|younger|youngest|newer|newest|recent|recently)\b")
-AGE = re.compile(r"\b(?:older|oldest|younger|youngest|newer|newest|recent)\b")
+EARLIER = frozenset("first earlier earliest older oldest before".split())
+LATER = frozenset("later latest last younger youngest newer newest recent recently".split())
+AGE = frozenset("older oldest younger youngest newer newest recent".split())
 ORIGINS = frozenset(
     """came come born released founded established formed published created started opened produced launched aired
     premiered filmed made built died die death""".split()
 )
 """The events whose date opens a passage. That date says nothing of who won first, or of what delivers sooner."""
 ROLE = re.compile(r"\b(?:has the|whose|'s) (\w+(?:or|er))\b")
-DEATH = re.compile(r"\b(?:died?|death)\b")
-EITHER = "or"
+DEATH = frozenset("die died death".split())
 
 # In a question that no date answers.
 WHO_OR_WHERE = frozenset({"who", "where"})
@@ -45,7 +44,11 @@ UNIT_WORDS = r"(?: ?[a-z]{2,}(?:/[a-z]+| per [a-z]+)?){0,2}"
 FREE_TEXT_KEY = re.compile(r"(?:content|text|body|note|notes|message|thought|memory|summary|todo)$", re.IGNORECASE)
 MEMORY_TOOL = re.compile(r"remember|memor|scratch", re.IGNORECASE)
 
-WORDING_KEY = re.compile(r"(?:subject|description|reason|reasoning|comment|explanation|why)$", re.IGNORECASE)
+WORDING_KEYS = tuple("subject description reason reasoning comment explanation why".split())
+SEARCH_KEYS = ("query", "keyword", "search", "command")
+JUDGEMENT_KEYS = tuple(
+    "category type kind label sentiment status priority intent class level severity score confidence rating".split()
+)
 IDENTIFIER_KEY = re.compile(r"\b(?:ids?|api key|token|email|username|password)$", re.IGNORECASE)
 PAGE_SIZE_KEY = re.compile(r"\b(?:per ?page|page ?(?:size|limit)|(?:max|num) (?:results|items|tokens)|top k)$", re.I)
 CODE_KEYS = frozenset("command cmd code script".split())
@@ -59,11 +62,6 @@ EXAMPLE_OR_BOUND = re.compile(r"\b(?:e\.?g|ex|examples?|instance|such as|like|fo
 FILLERS = frozenset("a an the my our this that it on of for from in to please can could would you i me".split())
 """The words that leave a request plain. "All", "but" and "off" are stop words, and do not."""
 RATES = frozenset(map(stem, ("rate", "percent", "percentage", "pct", *IMPLIED_NUMBERS)))
-SEARCH_KEY = re.compile(r"query|keyword|search|command|^q$", re.IGNORECASE)
-JUDGEMENT_KEY = re.compile(
-    r"(?:category|type|kind|label|sentiment|status|priority|intent|class|level|severity|score|confidence|rating)$", re.I
-)
-NOON = re.compile(r"\b(?:noon|midday)\b", re.IGNORECASE)
 RELATIVE_DAY = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|next|last|this|ago|weekend|\w+day|in (?:\w+ ){1,2}(?:day|week|month)s?"
     r"|(?:day|night|week|month)s? (?:after|before|later|earlier|sooner)|following (?:day|night|week|month))\b",
@@ -98,18 +96,12 @@ SWITCH_IN_WORDS = {True: ": yes", False: ": no", None: ": unknown"}
 
 # In an answer or a claim.
 YES, NO = YES_OR_NO = "yes", "no"
-SEVERAL_OPTIONS = re.compile(r"[A-J](?:, [A-J])+")
-COMMON_NOUN = re.compile(r"[a-z -]*[a-z]{4}")
-TWO_NAMES = re.compile(r"([A-ZÀ-Þ][\w'’-]+) ([A-ZÀ-Þ][\w'’-]+)")
-MIDDLE_NAME = re.compile(r" (?:[A-ZÀ-Þ]\. |[A-ZÀ-Þ]\w+ )")
-PLURAL = "s"
 ONLY_A_DATE = re.compile(r"(?:\d+ )?(?:[A-Za-z]{3,9} (?=\d+, )|(?<=\d )[A-Za-z]{3,9} )?(?:\d+, )?\d{4}")
 A_TIME = re.compile(
     rf"\d|day\b|\b(?:{'|'.join(MONTHS)}|spring|summer|autumn|fall|winter|easter|christmas|noon|night|midnight|dawn"
     r"|dusk|morning|evening|tomorrow|war|age|era|period|dynasty|century|week|year|eve)\b",
     re.IGNORECASE,
 )
-HONORIFIC = re.compile(r"^(?:Mrs?|Ms|Dr|Prof|Professor|Sir|Dame)\.? (?=\S+ \S)")
 CONTRAST = re.compile(r"[;.]|\b(?:but|however|while|although|though|whereas|yet)\b", re.IGNORECASE)
 BOUND = re.compile(r"(?:(?:more|less|fewer) than|at (?:least|most)|over|under|up to) \$?\d", re.I)
 PARTS = re.compile(r"[;|]| [+=→] |\) (?=[a-z])|,(?!\d| \d{4}\b)| (?:and|but|while|whereas|or|vs\.?) ")

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
-from .cues import FREE_TEXT_KEY, SEARCH_KEY, WORDING_KEY
+from .cues import FREE_TEXT_KEY, SEARCH_KEYS, WORDING_KEYS
 from .details import details
 from .spans import is_query
 
@@ -59,19 +59,12 @@ def choices_in(schema: Mapping[str, Any]) -> list[Any]:
 
 
 def is_free_text(key: str, value: str, schema: Mapping[str, Any]) -> bool:
-    """Say whether a string is wording that the model chose, such as a message's body, and not a name, a search
-    or a command.
-    """
-    if (
-        value in choices_in(schema)
-        or "pattern" in schema
-        or _NOT_PROSE.search(value)
-        or is_query(value)
-        or SEARCH_KEY.search(key)
-    ):
+    """Say whether a string is wording that the model chose, such as a message's body, and no name or command."""
+    is_a_search = key == "q" or any(word in key.lower() for word in SEARCH_KEYS)
+    if is_a_search or value in choices_in(schema) or "pattern" in schema or _NOT_PROSE.search(value) or is_query(value):
         return False
     said = value.split()
-    return bool(FREE_TEXT_KEY.search(key) or WORDING_KEY.search(key)) or (
+    return bool(FREE_TEXT_KEY.search(key) or key.lower().endswith(WORDING_KEYS)) or (
         len(said) >= _FEWEST_WORDS and 2 * sum(map(str.islower, said)) > len(said)
     )
 

@@ -48,13 +48,6 @@ def dates(text: str) -> Iterator[tuple[str, int, int]]:
         yield f"{year}-{month:02}-{int(day):02}", *match.span()
 
 
-def _days(text: str) -> Iterator[tuple[str, int, int]]:
-    """Find each day of a month, with its year left out, in the ISO form --03-31."""
-    for match in _DAY_OF_YEAR.finditer(plain_spaces(text)):
-        yield f"--{_month(match[2] or match[3]):02}-{int(match[1] or match[4]):02}", *match.span()
-    yield from ((f"-{iso[4:]}", start, end) for iso, start, end in dates(text))
-
-
 def times(text: str) -> Iterator[tuple[set[str], int, int]]:
     """Find each time of day, with what it may be on a 24-hour clock: 5 PM is 17:00, and 5:00 is either."""
     for match in CLOCK.finditer(plain_spaces(text)):
@@ -71,8 +64,8 @@ def times(text: str) -> Iterator[tuple[set[str], int, int]]:
 def as_moment(text: str) -> str | None:
     """Return the ISO form, if `text` is one date, one day of a month or one unambiguous time, and nothing else."""
     text = plain_spaces(text)
-    if _DAY_OF_YEAR.fullmatch(text):
-        return next(_days(text))[0]
+    if day := _DAY_OF_YEAR.fullmatch(text):
+        return f"--{_month(day[2] or day[3]):02}-{int(day[1] or day[4]):02}"
     # With no AM or PM, 16:9 is a ratio and 45:30 a duration.
     if (match := CLOCK.fullmatch(text)) and (match[3] or (len(match[5]) == 2 and int(match[4]) < 24)):
         if text.count(":") > 1 and ":00" not in text[-6:]:
@@ -86,14 +79,15 @@ def find_moment(iso: str, text: str) -> list[tuple[int, int]]:
     """Find where `text` gives what `as_moment` read, in any spelling."""
     if iso[0] == "T":
         return [(start, end) for readings, start, end in times(text) if iso in readings]
-    written = _days(text) if iso[0] == "-" else dates(text) if iso[:4] in text else ()
-    return [(start, end) for found, start, end in written if found == iso]
+    if iso[0] == "-":
+        return [(day.start, day.end) for day in days(text) if day.readings == ((int(iso[2:4]), int(iso[5:])),)]
+    return [(start, end) for found, start, end in dates(text) if found == iso] if iso[:4] in text else []
 
 
 _LOCALES = "de fr es pt it nl pl sv da nb fi cs ro hu tr el ru uk id ar hi".split()
 _IN_DIGITS = re.compile(r"(?<![\d./-])(\d\d?)(?:([./-])(\d\d?)\2(\d{4})|/(\d\d?)(?:/(\d\d))?)(?![\d/]|[.,]\d)")
-_WITH_SIGNS = re.compile(r"(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _ANY_MONTH = re.compile(r"(?<![\d.,])(\d\d?)(?:\.|er|º)? (?:de )?([^\W\d_]{3,12})\.?(?:,? (?:de )?(\d{4})(?!\d))?")
+_WITH_SIGNS = re.compile(r"(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _LAST_DAY = re.compile(
     r"(?:\s?[-–—/]\s?|,? (?:to|and|or|through) )(\d\d?)(?:st|nd|rd|th)?(?![\d:%]| ?[ap]\.?m\b|[.,]\d| [a-z]+s\b)", re.I
 )

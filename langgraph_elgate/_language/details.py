@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from .dates import days, plain_spaces, times
 from .figures import Figure, figures, spelled
 from .measures import CENTS, UNITS, Unit, unit_of, word_after
+from .text import has_digit
 
 _ADDRESS = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
@@ -25,13 +26,11 @@ _AMOUNT_AND_WORD = re.compile(
 _DIGIT_GROUPS = re.compile(
     r"(?<![\w.,])(?:\+\d{1,3}[ -]?)?(?:\(\d{3}\) ?|\d{2,5}[-.])(?:\d{2,5}[-.]){1,3}\d{4}(?![\d.,]\d)"
 )
-_HOUR = re.compile(r"\b(\d\d?)(?:h(\d\d)\b|(?:[.:](\d\d))? ?Uhr\b|[時시](?!間)(?:(\d\d?)[分분])?)")
 _HOURS_AND_MINUTES = re.compile(r"(?<![\w.,])(\d{1,3}) ?(?:h|hrs?|hours?),? ?(?:and )?(\d\d?) ?(?:m|mins?|minutes?)\b")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d+),\d\d?(?![\d]|[.,]\d)")
 _DOTTED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[. ]\d{3})+(?![\d]|[.,]\d)")
 _GROUPED_OTHERWISE = re.compile(r"(?<![\d.,])(?:\d\d?(?:,\d\d)+,\d{3}|\d{1,3}(?:['’]\d{3})+)(?!\d)")
 _PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
-_DIGIT = re.compile(r"\d")
 _SWAP = str.maketrans({".": ",", ",": ".", " ": ","})
 
 
@@ -91,7 +90,7 @@ def code_key(text: str) -> str:
 
 def _in_english_format(text: str, foreign: bool) -> str:
     """Rewrite 1.214,99, 1'214 and 1,00,000 as `figures` reads them, each at its own length."""
-    text = _GROUPED_OTHERWISE.sub(lambda match: re.sub(r"\D", "", match[0]).zfill(len(match[0])), text)
+    text = _GROUPED_OTHERWISE.sub(lambda match: "".join(filter(str.isdigit, match[0])).zfill(len(match[0])), text)
     text = _DECIMAL_COMMA.sub(lambda match: match[0].translate(_SWAP), text)
     return _DOTTED.sub(lambda m: m[0].translate(_SWAP) if foreign or m[0].count(".") > 1 else m[0], text)
 
@@ -105,9 +104,7 @@ def _number(text: str, read: str, figure: Figure) -> Detail:
     if word_after(read, figure.end).lower() in CENTS:
         readings.append(value / 100)
     keys, step = tuple(dict.fromkeys(map(number_key, readings))), scale / 10 ** (figure.places or 0)
-    # "11h" is also how French writes a time of day.
-    clock = (f"T{int(value):02}:00",) if step == 1 and word_after(read, figure.end) == "h" else ()
-    return Detail("number", written, figure.start, figure.end, (*keys, *clock), value, unit_of(read, figure), step)
+    return Detail("number", written, figure.start, figure.end, keys, value, unit_of(read, figure), step)
 
 
 def _in_minutes(match: re.Match[str]) -> Detail:
@@ -145,16 +142,13 @@ def details(text: str, *, foreign: bool = False) -> list[Detail]:
     if "@" in text or "/" in text or "www." in text:
         take(Detail("code", match[0], *match.span(), (link_key(match[0]),)) for match in _LINK.finditer(text))
         take(codes(_ADDRESS.finditer(rest)))
-    if _DIGIT.search(rest):
+    if has_digit(rest):
         take(
             Detail("date", text[d.start : d.end], d.start, d.end, d.readings, d.year or 0)
             for d in days(rest, foreign=foreign)
         )
         take(Detail("time", text[start:end], start, end, tuple(sorted(keys))) for keys, start, end in times(rest))
         take(map(_in_minutes, _HOURS_AND_MINUTES.finditer(rest)))
-        for hour in list(_HOUR.finditer(rest)):
-            key = f"T{int(hour[1]):02}:{int(hour[2] or hour[3] or hour[4] or 0):02}"
-            take([Detail("time", hour[0], *hour.span(), (key,))])
         take(codes(_DIGIT_GROUPS.finditer(rest)))
         take(codes(m for m in _TOKEN.finditer(rest) if _is_code(m[0])))
         read = _in_english_format(rest, foreign)
@@ -165,4 +159,4 @@ def details(text: str, *, foreign: bool = False) -> list[Detail]:
 
 
 def _is_code(token: str) -> bool:
-    return bool(_DIGIT.search(token)) and any(map(str.isalpha, token)) and not _AMOUNT_AND_WORD.fullmatch(token)
+    return has_digit(token) and any(map(str.isalpha, token)) and not _AMOUNT_AND_WORD.fullmatch(token)

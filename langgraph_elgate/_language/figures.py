@@ -14,7 +14,6 @@ _NAMED = {name: n for n, name in enumerate(_NAMES)} | {name: 20 + 10 * n for n, 
 _NAME = "|".join(sorted(_NAMED, key=len, reverse=True))
 _BIG = "|".join(["hundred", *SCALES])
 
-_MINUS = re.compile(r"(?<![\w)%])[-−–]")
 _FIGURE = re.compile(
     r"""(?=[-−–($€£¥₹.\d])
     (?P<open>\()?
@@ -45,8 +44,6 @@ _LATEX = [
     (re.compile(r"\\[dt]?frac\s*(\d)(\d)"), r"\1/\2"),
     (re.compile(r"\\(?:text(?:bf|rm|it)?|math(?:bf|rm)|mbox)\s*\{([^{}]*)\}"), r"\1"),
     (re.compile(r"\^\{?\\circ\}?|\\[()\[\]!]|\\left\b|\\right\b"), ""),
-    (re.compile(r"\\[ ,;]"), " "),
-    (re.compile(r"\\([$%])"), r"\1"),
 ]
 
 
@@ -76,6 +73,8 @@ def without_latex(text: str) -> str:
     if "\\" in text or "{,}" in text:
         for pattern, replacement in _LATEX:
             text = pattern.sub(replacement, text)
+        for sign, meant in zip(" ,;$%", "   $%", strict=True):
+            text = text.replace(f"\\{sign}", meant)
     return text
 
 
@@ -105,7 +104,7 @@ def spelled(text: str) -> Iterator[Figure]:
     """Find every number written in English words."""
     for match in _SPELLED.finditer(text):
         total = group = 0
-        for name in re.split(r"[- ]", match["names"].casefold()):
+        for name in match["names"].casefold().replace("-", " ").split():
             if name == "hundred":
                 group = (group or 1) * 100
             elif name in SCALES:
@@ -118,7 +117,8 @@ def spelled(text: str) -> Iterator[Figure]:
 
 def after_minus(text: str, at: int) -> bool:
     """Say whether a number at `at` is negative. The dash of a range is no sign."""
-    return text[at : at + 1].isdigit() and at > 0 and bool(_MINUS.match(text, at - 1))
+    is_attached = at > 1 and (text[at - 2].isalnum() or text[at - 2] in "_)%")
+    return text[at : at + 1].isdigit() and at > 0 and text[at - 1] in "-−–" and not is_attached
 
 
 def rounded(value: Fraction, places: int) -> Fraction:

@@ -15,20 +15,18 @@ from typing import Any
 LONGEST = 300
 
 _DEEPEST, _LARGEST_EXPONENT, _LARGEST_BITS = 48, 1024, 1024
-_SPELLINGS = [
-    (re.compile(r"\\(?:left|right|displaystyle|[bB]igg?)(?![a-z])|\\[!,;: ](?<!\\\\ )|\^\{?\\circ\}?|°|\\?[$%]"), " "),
-    (re.compile(r"\\[dt]frac"), r"\\frac"),
-    (re.compile(r"\\(?:cdot|times)|[×·]"), "*"),
-    (re.compile(r"\\div|÷"), "/"),
-    (re.compile(r"\*\*"), "^"),
-    (re.compile(r"√|(?<![\\a-z])sqrt"), r" \\sqrt "),
-    (re.compile(r"π|(?<![\\a-z])pi\b"), r"\\pi "),
-    (re.compile(r"∞"), r"\\infty "),
-    (re.compile(r"∪"), r"\\cup "),
-    (re.compile(r"−"), "-"),
-    (re.compile(r"\\(begin|end)\{[pb]matrix\}"), r"\\\1 "),
-    (re.compile(r"^\s*(?:[a-zA-Z](?:\(\w\))?|\([a-z](?:, ?[a-z])+\))\s*(?:=|\\in\b)(?![^=]*(?<![a-z\\])[xy])"), ""),
-]
+_DECORATION = re.compile(
+    r"\\(?:left|right|displaystyle|[bB]igg?)(?![a-z])|\\[!,;: ](?<!\\\\ )|\^\{?\\circ\}?|°|\\?[$%]"
+)
+_BARE_COMMAND = re.compile(r"(?<![\\a-z])(?:sqrt|pi\b)")
+_LEFT_SIDE = re.compile(r"^\s*(?:[a-zA-Z](?:\(\w\))?|\([a-z](?:, ?[a-z])+\))\s*(?:=|\\in\b)(?![^=]*(?<![a-z\\])[xy])")
+_SPELLINGS = {
+    **{"\\dfrac": "\\frac", "\\tfrac": "\\frac", "√": " \\sqrt ", "π": "\\pi ", "∞": "\\infty ", "∪": "\\cup "},
+    **{"\\cdot": "*", "\\times": "*", "×": "*", "·": "*", "\\div": "/", "÷": "/", "**": "^", "−": "-"},
+    **{"{pmatrix}": " ", "{bmatrix}": " "},
+}
+WORD = re.compile(r"(?<![\\{a-zA-Z])(?!sqrt)[a-zA-Z]{4}")
+"""Four letters in a row, outside a command, show that a text is no formula."""
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|\.\d+|\\[a-zA-Z]+|\\.|\S")
 _FUNCTIONS = {f"\\{name}": name for name in "sin cos tan cot sec csc ln log exp".split()}
 _GREEK = {f"\\{name}" for name in "alpha beta gamma delta theta lambda mu sigma phi omega".split()}
@@ -166,11 +164,12 @@ class _Parser:
 @lru_cache(maxsize=4096)
 def formula_key(text: str) -> Hashable | None:
     """Return a key that equal formulas share: a `Fraction` if rational, and `None` if it cannot be read."""
-    if len(text) > LONGEST or re.search(r"(?<![\\{a-zA-Z])(?!sqrt)[a-zA-Z]{4}", text):
+    if len(text) > LONGEST or WORD.search(text):
         return None
-    for pattern, replacement in _SPELLINGS:
-        text = pattern.sub(replacement, text)
-    parser = _Parser(text)
+    text = _BARE_COMMAND.sub(r" \\\g<0> ", _DECORATION.sub(" ", text))
+    for written, usual in _SPELLINGS.items():
+        text = text.replace(written, usual)
+    parser = _Parser(_LEFT_SIDE.sub("", text))
     try:
         items = parser.items()
         value = items[0] if len(items) == 1 else ("set", *items)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from .cues import YES_OR_NO
 from .figures import Figure, figures, spelled, without_latex
-from .text import STOPWORDS, sentences, stem, words
+from .text import STOPWORDS, contains, sentences, stem, words
 
 _QUANTITY = re.compile(
     r"\bhow (?:many|much|long|old|far|tall|high|fast|heavy|big|large|wide|deep)\b|\b(?:calculate|compute)\b"
@@ -22,7 +22,8 @@ _OPEN = re.compile(
     r"|explain|describe|write|summari[sz]e|tell me about|compare|draft|list|what (?:should|can|happens))\b"
     r"|\b(?:and|,) (?:how|why) (?:do|does|can|is|should)\b"
 )
-_POLAR = re.compile(r"(?:^|, )(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)\b")
+_OPENING_VERB = r"(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)"
+_POLAR = re.compile(rf"(?:^|, ){_OPENING_VERB}\b")
 _WH = re.compile(r"\b(?:who|whom|whose|what|which|where|when|how)\b")
 _TIME = re.compile(
     r"^when\b|\bwhen\W*$|\b(?:what|which) (?:\w+ )?(?:year|date|day|month|decade)\b|\bbirth ?da|\bdate of\b"
@@ -32,23 +33,13 @@ _LABEL = re.compile(
     r" (?:version|zip|postcode|pin|id|(?:postal|area|dialling|error) code"
     r"|(?:phone|serial|order|account|tracking) number)\b"
 )
-_YEAR = re.compile(r"\b(?:what|which) year\b")
 _PLACES = re.compile(
-    r"\b(?P<count>\d|one|two|three|four) (?:decimal|d\.?p\b)"
+    r"\b(?:\d|one|two|three|four) (?:decimal|d\.?p\b)"
     r"|\bnearest (?P<unit>whole|integer|dollar|percent|tenth|hundredth|cent|thousandth)\b"
 )
-_PLACES_OF = {
-    "one": 1,
-    "two": 2,
-    "three": 3,
-    "four": 4,
-    "tenth": 1,
-    "hundredth": 2,
-    "cent": 2,
-    "thousandth": 3,
-}
+_PLACES_OF = {"tenth": 1, "hundredth": 2, "cent": 2, "thousandth": 3}
 _OPTION = re.compile(r"(?<!\S)\(?([A-J])[).:]\s")
-_TRUE_OR_FALSE = re.compile(r"\b(?:true(?: or | ?/ ?)false|false or true|yes(?: or | ?/ ?)no|t/f)\b")
+_TRUE_OR_FALSE = ("true or false", "true/false", "false or true", "yes or no", "yes/no", "t/f")
 _ORDER = re.compile(
     r"\b(?:^order|(?:in|what|which) (?!the order\W*$|any)(?:\w+ ){0,2}order|order (?:of|by|them|these|the)"
     r"|sort(?:ed)?|rank(?:ed)?|arrange|sequence|respectively|chronological\w*"
@@ -62,9 +53,8 @@ _CHATTER = _GREETING | frozenset(
     """good day today now lot lots help helps helped helpful got see later soon going no yes nothing else
     needed need really many weekend meet sounds everyone""".split()
 )
-_PLEASANTRY = re.compile(r"(?:how are you|how s it going|what s up|that s (?:all|it)|got it|see you)\b")
-
-_OPENING_VERB = r"(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)"
+_PLEASANTRIES = ("how are you", "how s it going", "what s up", "that s all", "that s it", "got it", "see you")
+_REQUESTS = ("do it", "do that", "do so", "do this", "go on", "please")
 _QUESTION_WORD = re.compile(r"\b(?:who|whom|what|which|where|when|how (?:many|much|\w+))\b", re.IGNORECASE)
 
 
@@ -98,7 +88,7 @@ class Question:
     @property
     def stands_alone(self) -> bool:
         """Whether it asks for something in its own words, as "what about 2012?" does not."""
-        return bool(_WH.search(re.sub(r"\b(?:what|how) about\b", "", self._lower)) or self.is_polar)
+        return bool(_WH.search(self._lower.replace("what about", "").replace("how about", "")) or self.is_polar)
 
     @cached_property
     def wants_quantity(self) -> bool:
@@ -118,7 +108,7 @@ class Question:
 
     @cached_property
     def wants_year(self) -> bool:
-        return bool(_YEAR.search(self._lower))
+        return "what year" in self._lower or "which year" in self._lower
 
     @cached_property
     def wants_label(self) -> bool:
@@ -136,9 +126,7 @@ class Question:
 
     @cached_property
     def is_true_or_false(self) -> bool:
-        return ("false" in self._lower or "yes" in self._lower or "t/f" in self._lower) and bool(
-            _TRUE_OR_FALSE.search(self._lower)
-        )
+        return any(cue in self._lower.replace(" / ", "/") for cue in _TRUE_OR_FALSE)
 
     @cached_property
     def wants_order(self) -> bool:
@@ -158,7 +146,7 @@ class Question:
                 found = {}
             if ord(letter) - ord("A") == len(found):
                 found[letter] = text.strip().partition("\n")[0].rstrip(" ,;.?")
-        fewest = 2 if len(found) == 2 and re.search(r"\n\(?B[).:]", self.text) else 3
+        fewest = 2 if len(found) == 2 and ("\nB" in self.text or "\n(B" in self.text) else 3
         return found if len(found) >= fewest and all(found.values()) else {}
 
     @cached_property
@@ -169,20 +157,19 @@ class Question:
     def is_small_talk(self) -> bool:
         if not all(word in _CHATTER or word in STOPWORDS for word in self.words):
             return False
-        if re.search(r"\b(?:do (?:it|that|so|this)|go on|please)\b", self._lower):
+        if any(contains(self.words, phrase.split()) for phrase in _REQUESTS):
             return False
-        if _PLEASANTRY.search(" ".join(self.words)):
+        if any(contains(self.words, phrase.split()) for phrase in _PLEASANTRIES):
             return True
         return not _GREETING.isdisjoint(self.words) and not _WH.search(self._lower)
 
     @cached_property
     def places(self) -> int | None:
         """The decimals that the question asks for."""
-        match = _PLACES.search(self._lower)
-        if not match:
+        if not (match := _PLACES.search(self._lower)):
             return None
-        name = match["count"] or match["unit"]
-        return int(name) if name.isdigit() else _PLACES_OF.get(name, 0)
+        count = [*figures(match[0]), *spelled(match[0])]
+        return int(count[0].value) if count else _PLACES_OF.get(match["unit"], 0)
 
 
 def as_statement(question: Question, answer: str) -> str:

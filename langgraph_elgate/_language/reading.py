@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from .dates import as_moment
 from .figures import Figure, plain, without_latex
-from .latex import LONGEST, formula_key
+from .latex import LONGEST, WORD, formula_key
 from .negation import NOT
 from .numbers import only_figure
 from .options import picked
@@ -66,7 +66,7 @@ def unwrap(text: str | None, question: Question, extractor: Extractor | None) ->
         return "blank" if body.endswith(("}", "```")) else "cut off"
     if is_refusal(part) and not picked(part, question):
         return "refusal"
-    if not re.search(r"[^\s.…`*_-]", part):
+    if not part.strip(" \t\r\n.…`*_-"):
         return "blank"
     span = find_span(part, question, stated=marked is not None)
     return Unwrapped(body, part, marked is not None, span)
@@ -96,21 +96,15 @@ def read_formula(reply: Unwrapped) -> Answer | None:
     written = re.sub(r"^\\[(\[]|\\[)\]]$", "", reply.part.strip("$ .\n")).strip()
     if not reply.stated and (closing := _CLOSING_MATH.search(reply.part[-210:])):
         written = (closing[1] or closing[2]).strip()
-    if ", " in written:
-        written = re.sub(r"(?<=\d),? and (?=\d+$)", ", ", written)
     text = without_latex(written)
-    if len(text) > LONGEST or not _MATH.search(text) or re.search(r"(?<![\\{a-z])(?!sqrt)[a-z]{4}", text, re.I):
+    if len(text) > LONGEST or not _MATH.search(text) or WORD.search(text):
         return None
     key = formula_key(written)
     if isinstance(key, tuple) and key[0] == "=" and not re.search(r"(?<![\\a-z])[a-z]\b", written):
         key = formula_key(written := written.rpartition("=")[2].strip())
     if isinstance(key, Fraction):
         return read_figure(Figure(key))
-    return (
-        None
-        if key is None and "=" in text
-        else Answer(re.sub(r"√(\d+)", r"\\sqrt{\1}", written), key or "".join(text.split()))
-    )
+    return None if key is None and "=" in text else Answer(written, key or "".join(text.split()))
 
 
 def read_span(text: str, question: Question) -> Answer:

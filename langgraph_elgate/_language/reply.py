@@ -9,8 +9,7 @@ from .text import sentences
 MAX_REPLY = 200_000
 _LONGEST_LABELLED = 300
 
-_THOUGHT_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
-_THOUGHT_START = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
+_THOUGHT_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
 _STOP_TOKENS = re.compile(r"</s>|<\|\w{1,20}\|>|<end_of_turn>")
 _ESCAPE = re.compile(r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})")
 _FENCE = re.compile(r"```[a-zA-Z]*")
@@ -23,7 +22,7 @@ _TAGGED = re.compile(r"<answer>([^<]*)</answer>|^#### *([-$\d][^\n]{0,30})\Z", r
 _LABEL = re.compile(r"\banswer(?:\*\*)?(?: ?[:=]| is\b:?| would be\b)[\s*:]*|答案[是为：:]+", re.IGNORECASE)
 # "This answer is consistent" marks nothing.
 _MARKED_AGAIN = re.compile(r"(?i:answer)(?:\*\*)?(?: ?:|>| is[\s*:]+(?![a-z]{2}|a ))|(?i:final answer is)|\n####")
-_DANGLING = re.compile(r"(?:[,=×(]|\s[-+*/]|\s(?:the|an?|of|to|is|are|and|so|we|by|with|that))\Z")
+_DANGLING = (*",=×(", *(f" {word}" for word in "- + * / the a an of to is are and so we by with that".split()))
 _REFUSAL = re.compile(
     # Trying the branches only where a word starts is several times faster.
     r"(?:^|\b(?=[a-z]))(?:"
@@ -50,8 +49,8 @@ _REFUSAL = re.compile(
 def visible(text: str) -> str | None:
     """Return the reply without its thinking. `None` if it was cut off while thinking."""
     if "<" in text:
-        text = _THOUGHT_END.split(text)[-1]
-        if _THOUGHT_START.search(text):
+        *before, text = _THOUGHT_TAG.split(text)
+        if before[-1:] == [""]:  # The last tag has no slash.
             return None
         text = _STOP_TOKENS.sub("", text)
     if "\\u" in text:
@@ -67,7 +66,7 @@ def is_cut_off(text: str) -> bool:
     """Say whether a reply that states no answer stops inside an object or a sentence."""
     if _JSON_START.search(text, 0, 200) and text.count("{") > text.count("}"):
         return True
-    return text.count(" ") > 2 and bool(_DANGLING.search(text, max(0, len(text) - 8)))
+    return text.count(" ") > 2 and text.endswith(_DANGLING)
 
 
 def _boxed(text: str) -> str | None:

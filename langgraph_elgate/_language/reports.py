@@ -41,13 +41,10 @@ _LOOKING = frozenset(
     )
 )
 _ACTING = frozenset(
-    map(
-        stem,
-        """add apply approve assign book cancel change charge clear close create delete disable edit enable exchange freeze
-    issue make modify move pay place post refund register remove renew reschedule reserve reset return save
-    schedule send
-    set start stop submit transfer update upgrade write push commit deploy merge email""".split(),
-    )
+    stem(verb)
+    for verb in """add apply approve assign book cancel change charge clear close create delete disable edit enable
+    exchange freeze issue make modify move pay place post refund register remove renew reschedule reserve reset return
+    save schedule send set start stop submit transfer update upgrade write push commit deploy merge email""".split()
 )
 _NAME_BREAK = re.compile(r"(?:(?<=[a-z]{2})|(?<=[a-z][A-Z][a-z]))(?=[A-Z])|[_.-]")
 POINTS_AT_REPLY = re.compile(r"\b(?:below|above|here|following)\b|:\W*$", re.IGNORECASE)
@@ -83,7 +80,7 @@ def reports(sentence: str) -> Iterator[Report]:
                         yield Report(more["verb"].lower(), "by agent")
             elif stem(verb) in _LOOKING - {"confirm"}:
                 continue
-            elif pattern is _HEADLINE or re.search(r"\b(?:been|successfully|now)\b", match[0]):
+            elif pattern is _HEADLINE or {"been", "successfully", "now"}.intersection(match[0].split()):
                 yield Report(verb, "perfect")
             elif pattern is _PERFECT or _CLOSES.match(sentence, match.end()):
                 yield Report(verb, "state")

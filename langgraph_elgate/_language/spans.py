@@ -16,7 +16,7 @@ _PRONOUNS = frozenset("it he she they that this its his her their".split())
 _ARTICLE = re.compile(r"^\W*(?:the|an?)\s(?=\W*\w)", re.I)
 _JOINERS = frozenset("of the de la von van s".split())
 _MARKUP = re.compile(r"\*\*|__|`|\[\d+\]")
-_BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?!:)")
+BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?!:)")
 _PREAMBLE = re.compile(
     r"^(?:(?:based on|according to) [^,]{1,60},|(?:sure|sorry|unfortunately)[,!]|so,|therefore,"
     r"|i (?:think|believe)(?: that)?) +",
@@ -32,7 +32,7 @@ _SEVERAL_FACTS = re.compile(r"\d\S*(?: [a-z]+)?,? (?:and|with) [a-z]|^[a-z][a-z 
 _TAIL = re.compile(r"[%)]|(?<=\d) ?(?:a\.m|am)\b|(?<=[\d ]p)\.m\b")
 _GAP = re.compile(r"(?<!\d) | (?!\d)")
 _EXACT = re.compile(r"[@/\\_*+=^<>(]|[a-z]{2}\.[a-z]{2}")
-BETWEEN_ITEMS = re.compile(r",? (?:and|&) |, |,(?=\D)")
+_BETWEEN_ITEMS = re.compile(r",? (?:and|&) |, |,(?=\D)")
 _ITEM = r"[^\s;.:]+(?: [^\s;.:]+){0,3}"
 _LISTED = re.compile(rf"(?:(?:[-*•]|\d\d?[.)]) {_ITEM}(?:\n+|\Z)){{2,}}|(?:{_ITEM}; ){{2,}}{_ITEM}\.?")
 _CODE = re.compile(
@@ -47,7 +47,7 @@ def tidy(text: str) -> str:
     text = _MARKUP.sub("", text).replace('\\"', '"').strip(" \t\n*_").rstrip(" .,;:!。\\")
     if text.count(")") > text.count("("):
         text = text.rstrip(" .)")
-    if len(re.findall(r'["“”]', text.strip('"“”'))) == 0:
+    if set('"“”').isdisjoint(text.strip('"“”')):
         text = text.strip('"“” ').rstrip(".,")
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text
 
@@ -73,7 +73,7 @@ def is_query(text: str) -> bool:
 
 def items(answer: str) -> frozenset[str] | None:
     """Return a key that two orders of one list share. `None` for an answer that is no list."""
-    parts = BETWEEN_ITEMS.split(answer)
+    parts = _BETWEEN_ITEMS.split(answer)
     return frozenset(map(run_together, parts)) if len(parts) > 1 and "(" not in answer and "[" not in answer else None
 
 
@@ -138,7 +138,9 @@ def _from_sentence(sentence: str, question: Question) -> str | None:
     rest = [word for span in found if span != chosen for word in sentence[span[0] : span[1]].split()]
     if sum(word.islower() and word not in STOPWORDS for word in rest) > (0 if question.is_personal else 2):
         return None
-    if sum(word.islower() for word in answer.split()) > 5 or (question.is_personal and re.match("[a-z]+ ", answer)):
+    if sum(word.islower() for word in answer.split()) > 5 or (
+        question.is_personal and answer.rpartition(" ")[0][:1].islower()
+    ):
         return None
     if _SEVERAL_FACTS.search(answer):
         return None
@@ -182,13 +184,14 @@ def find_span(text: str, question: Question, *, stated: bool) -> str | None:
     if code := _CODE.fullmatch(text):
         return (code["fenced"] or code["query"] or code["test"]).strip(" \n;.")
     if ("\n" in text or ";" in text) and not question.wants_prose and _LISTED.fullmatch(text):
-        text = ", ".join(re.sub(r"(?m)^(?:[-*•]|\d+[.)]) ", "", text).replace("; ", "\n").split("\n")).replace(" ,", "")
+        lines = (line.partition(" ")[2] for line in text.splitlines() if line)
+        text = ", ".join(lines if "\n" in text else text.split("; "))
     # A title can hold a full stop or an exclamation mark, and is still one answer.
     titled = text.count(" ") < 8 and "\n" not in text and not re.search(r" [a-z]{4}| is ", text)
     parts = [text] if titled else sentences(text)
     if not parts or (len(parts) > 1 and not stated and parts[0].count(" ") > 3):
         return None
-    bold = [part for part in _BOLD.findall(parts[0]) if not contains(question.words, words(part))]
+    bold = [part for part in BOLD.findall(parts[0]) if not contains(question.words, words(part))]
     first = tidy(_PREAMBLE.sub("", bold[0] if len(bold) == 1 else parts[0]))
     if len(parts) > 1 and not stated and (parts[0][-1] in "!:" or len(parts) > 2):
         return None

@@ -47,7 +47,18 @@ def test_the_promise_holds_for_the_true_error_rate():
         confidence = [seeded.random() for _ in range(300)]
         right = [seeded.random() < value for value in confidence]
         thresholds.append(
-            recommend([Setup({"n": 1}, None, right, confidence, right, right)], 0.2, 0.05)["abstain"]["min_confidence"]
+            recommend(
+                [
+                    Setup(
+                        {"n": 1},
+                        None,
+                        [dict.fromkeys(("elgate", "majority", "consensus"), each) for each in right],
+                        confidence,
+                    )
+                ],
+                0.2,
+                0.05,
+            )["abstain"]["min_confidence"]
         )
     found = [threshold for threshold in thresholds if threshold is not None]
     # Above a threshold t, the true error rate is (1 - t) / 2.

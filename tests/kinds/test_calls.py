@@ -72,7 +72,7 @@ def test_small_talk_lets_no_action_past(tools, ran):
 @pytest.mark.parametrize(
     ("arguments", "support"),
     [
-        ({"until": "2026-05-07", "guest": "Oda Varga"}, "supported"),
+        ({"since": "2026-05-04", "guest": "Oda Varga"}, "supported"),
         ({"until": "2026-05-19"}, "unsupported"),
         ({"guest_id": "unknown"}, "unsupported"),
     ],
@@ -85,8 +85,8 @@ def test_a_date_and_an_identifier_need_a_source(arguments, support):
     )
 
 
-def test_an_amount_may_be_computed(tools):
-    assert select(ASKED, [pay(43.5)], tools=tools).proof.fields[1].sum == "29 + 14.5 = 43.5"
+def test_a_computed_amount_is_a_doubt_and_no_fault(tools):
+    assert select(ASKED, [pay(43.5)], tools=tools).doubted
 
 
 @pytest.mark.parametrize(("repaired", "paid"), [(pay(29), [29]), ("Which line should I pay?", [])])

@@ -34,9 +34,8 @@ def test_a_live_gate_derives_once_and_cites_each_cell(way):
     assert [o.cell or o.source for o in decision.proof.operands] == ["Cost / 2024", "Cost / 2023", "constant"]
 
 
-@pytest.mark.parametrize(("consensus", "answer"), [("100.8", "100.8"), ("77.7", "44.1")])
-def test_a_quotation_displaces_only_a_consensus_that_cannot_be_computed(consensus, answer):
-    assert select("What was the cost?", [consensus, consensus, "44.1"], evidence=[TABLE]).answer == answer
+def test_a_quotation_displaces_a_looked_up_figure_that_the_evidence_lacks():
+    assert select("What was the cost?", ["77.7", "77.7", "44.1"], evidence=[TABLE]).answer == "44.1"
 
 
 @pytest.mark.parametrize("reply", ["$1.2M", "1,200", "-94"])

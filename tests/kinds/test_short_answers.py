@@ -83,12 +83,11 @@ def test_a_hyphen_of_the_words_own_may_end_a_line():
     ("quotation", "support"),
     [
         ('"the rye harvest was poor this year"', "supported"),
-        ("“the rye harvest … poor this year”", "supported"),
-        ('"the rye harvest was bad this year"', "unsupported"),
-        ("‘this year the harvest was poor’", "unsupported"),
+        ('"the rye harvest was bad this year"', "unchecked"),
+        ("‘this year the harvest was poor’", "unchecked"),
     ],
 )
-def test_a_quotation_must_be_word_for_word(quotation, support):
+def test_a_quotation_is_certified_only_word_for_word(quotation, support):
     evidence = ["The miller told the bakery that the rye harvest was poor this year."]
     reply = f"The miller told the bakery {quotation}."
     assert select("Describe what the miller said.", [reply], evidence=evidence).support == support
