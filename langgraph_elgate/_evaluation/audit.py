@@ -1,7 +1,8 @@
 """Checks each assistant turn of a logged conversation, as the gate would have checked that one reply."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from .._core.record import Decision, names_of
 from .._models.calls import Reply, recorded_reply
 from .._models.messages import text_of
 from .._models.transcript import as_messages, as_transcript
-from .._models.types import Message
+from .._models.types import Json, Message
 from .._pipeline.select import turn_in_hand
 from .._pipeline.settings import Settings
 from .._pipeline.stages import run_stages
@@ -24,6 +25,8 @@ WINDOW = 100
 """A turn is checked against this many messages before it, and the system prompt, so that time grows linearly."""
 SECOND_LOOKS = 20
 """How many flags of one conversation are tried against what is older than the window. Later ones are unchecked."""
+FOLLOWED = 4
+"""How many of the messages after a flagged turn are kept with it."""
 
 
 class Sort(Enum):
@@ -51,6 +54,10 @@ class AuditedTurn:
     number: int
     decision: Decision
     flags: list[Flag]
+    time: datetime | None = None
+    """When it was said, with its time zone, where the log has times."""
+    followed: list[Json] = field(default_factory=list)
+    """The next few messages, if it was flagged, as `as_transcript` writes them."""
 
     @property
     def is_tool_step(self) -> bool:
@@ -66,7 +73,7 @@ def _flags(turn: Turn) -> list[Flag]:
         return []
     if record.tool_calls:
         call = written_calls(record.tool_calls)
-        reasons = dict.fromkeys(field.reason or "" for field in proof.fields if field.support == "unsupported")
+        reasons = dict.fromkeys(f.reason or "" for f in proof.fields if f.support == "unsupported")
         flags = [Flag(Sort.ARGUMENT, call, reason) for reason in reasons]
         for claim in (claim for claim in proof.claims if claim.support == "unsupported"):
             flags.insert(0, Flag(Sort.FORBIDDEN if claim.cause == "contradicted" else Sort.ARGUMENT, call, why(claim)))
@@ -120,4 +127,5 @@ def audited_turns(conversation: Conversation, settings: Settings | None = None) 
             history = messages[:at] if looks > 0 else [*as_messages([GAP]), *recent]
             decision, flags = _check(settings, conversation, history, reply)
             looks -= 1
-        yield AuditedTurn(number, decision, flags)
+        followed = as_transcript(messages[at + 1 : at + 1 + FOLLOWED]) if flags else []
+        yield AuditedTurn(number, decision, flags, followed=followed)
