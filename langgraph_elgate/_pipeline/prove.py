@@ -22,6 +22,7 @@ from .._models.calls import model_job, model_name
 from .._models.prompts import Material, clip, request
 from .._models.types import ChatModel, Json
 from .._prover.budget import Shelf
+from .._prover.lessons import most_alike
 from .._prover.request import conversation, read_reply
 from .._verifier import read_proof
 from .certify import certify
@@ -110,13 +111,17 @@ def _model_jobs(turn: Turn, prover: ChatModel, candidate: Candidate, says: list[
     shelf, size = Shelf(parts, settings.prover_budget), ceil(len(says) / ceil(len(says) / _PART))
     reply = {} if candidate.tool_calls else {"Reply": clip(visible(candidate.text or "") or "", 4)}
 
+    instruction = settings.prompts["prove_call" if candidate.tool_calls else "prove"]
+    if settings.lessons:
+        instruction = f"{settings.prompts['lessons']}\n{instruction}"
+
     def job(own: slice) -> Job:
         def read(text: str) -> list[Json]:
             return [c for c in read_reply(text, says[own]) if not (shelf.is_too_long and c["verdict"] == "unsourced")]
 
-        material: Material = {**shelf.shown_for(shown[own]), **reply, "Item": shown[own]}
-        prompt = request(settings.prompts["prove_call" if candidate.tool_calls else "prove"], material)
-        call = model_job(PROVE, prover, prompt, turn.config)
+        lessons = most_alike(settings.lessons, shown[own])
+        material: Material = {**shelf.shown_for(shown[own]), "Lesson": lessons, **reply, "Item": shown[own]}
+        call = model_job(PROVE, prover, request(instruction, material), turn.config)
         return then(call, lambda answer: _read(partial(read, answer["text"]), answer["tokens"]))
 
     return [job(slice(start, start + size)) for start in range(0, len(says), size)]

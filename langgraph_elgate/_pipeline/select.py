@@ -75,6 +75,7 @@ def _selection(
     prover: bool | str | Helper | None = None,
     prove: Literal["doubts", "all"] | None = None,
     prover_budget: int | None = None,
+    lessons: str | os.PathLike[str] | None = None,
     subagents: Collection[str] | None = None,
     certifier: CertifierLike | None = None,
     repair: bool | str | Helper | None = None,

@@ -22,6 +22,7 @@ from .._models.calls import load_model, model_name
 from .._models.loading import require_extra
 from .._models.prompts import PROMPTS
 from .._models.types import ChatModel
+from .._prover.lessons import read_lessons
 from .certifiers import CertifierLike, as_certifier
 from .config import read_config
 from .pace import Pace
@@ -99,6 +100,7 @@ class Options(TypedDict, total=False):
     provers: Mapping[str, str | Helper] | None
     prove: Literal["doubts", "all"]
     prover_budget: int
+    lessons: str | os.PathLike[str] | None
     evidence: Evidence | None
     evidence_key: str | None
     evidence_tools: Collection[str] | None
@@ -143,6 +145,7 @@ class Settings:
     provers: Mapping[str, Helper] = field(default_factory=dict)
     prove: Literal["doubts", "all"] = "doubts"
     prover_budget: int = 100_000
+    lessons: Any = None
     evidence: Any = None
     evidence_key: str | None = None
     evidence_tools: Collection[str] | None = None
@@ -209,6 +212,7 @@ class Settings:
         self.rules = {tool: _rule(tool, rule) for tool, rule in given if not isinstance(rule, Kind | bool | None)}
         self.kind = self.kind if isinstance(self.kind, Kind) else KINDS.get(self.kind or "")
         self.evidence = _evidence(self.evidence)
+        self.lessons = () if self.lessons is None else read_lessons(self.lessons)
         self.judges = {
             name: _helper(judge, "judge", f"judges[{name!r}]") for name, judge in (self.judges or {}).items()
         }

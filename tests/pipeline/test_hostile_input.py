@@ -40,4 +40,5 @@ def test_a_long_run_of_full_stops_is_read_in_one_pass(mark):
 def test_thousands_of_sentences_that_deny_a_claim_are_each_read_once():
     evidence = [" ".join(f"The ferry does not run on Sunday {week}." for week in range(5000))]
     claim = "The ferry runs on Sunday. The ferry does not run on Sunday 12. "
-    assert select("Describe it.", [claim * 20], evidence=evidence, kind="prose").support == "unsupported"
+    claims = select("Describe it.", [claim * 20], evidence=evidence, kind="prose").proof.claims
+    assert [claim.supported for claim in claims[::2]] == [False] * 20
