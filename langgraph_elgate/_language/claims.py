@@ -4,7 +4,7 @@ import re
 
 from .dates import MONTHS, WEEKDAYS
 from .reports import reports
-from .text import STOPWORDS, fold, stem, word_spans, words
+from .text import STOPWORDS, stem, word_spans, words
 
 FILLER = frozenset(
     stem(word)
@@ -41,7 +41,7 @@ _GRAMMAR = frozenset(
 
 def essential(text: str) -> list[str]:
     """List the stems of all the words but those of pure grammar."""
-    return [stem(word) for word in words(text) if word not in _GRAMMAR and fold(word)]
+    return [stem(word) for word in words(text) if word not in _GRAMMAR]
 
 
 _CLAUSE = re.compile(r"[,;:.!—–]| (?:but|that|because|since|as|and) ")

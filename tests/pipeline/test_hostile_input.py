@@ -28,8 +28,8 @@ def test_no_character_makes_an_empty_word():
     assert all(words(" ".join(map(chr, range(0x20000)))))
 
 
-def test_a_stray_accent_leaves_prose_supported():
-    assert select("Describe it.", [HARBOR.replace(" ", " \u0301 ", 1)], evidence=[HARBOR]).support == "supported"
+def test_a_stray_accent_raises_no_doubt():
+    assert select("Describe it.", [HARBOR.replace(" ", " \u0301 ", 1)], evidence=[HARBOR]).support == "unchecked"
 
 
 @pytest.mark.parametrize("mark", ".!")
