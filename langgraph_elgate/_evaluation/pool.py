@@ -21,7 +21,7 @@ from .._models.transcript import as_messages
 from .._models.types import Json, Message
 from .._pipeline.select import turn_in_hand
 from .._pipeline.settings import Settings
-from .._pipeline.stages import conclude, run_stages
+from .._pipeline.stages import run_stages
 from .._pipeline.turn import Turn
 from .failures import FailedTurns
 
@@ -113,7 +113,7 @@ class Row:
         return run_stages(turn, through="certify")
 
     def decide(self, settings: Settings) -> Decision:
-        return self.skipped or conclude(self.prepare(settings))
+        return self.skipped or run_stages(self.prepare(settings), after="certify").record
 
 
 def _listed(value: object) -> list[object]:

@@ -11,7 +11,7 @@ from .._models.calls import Reply
 from .._pipeline.judge import as_judged, score
 from .._pipeline.roles import Helper
 from .._pipeline.settings import Settings
-from .._pipeline.stages import conclude, finish
+from .._pipeline.stages import finish, run_stages
 from .._pipeline.turn import Turn
 from .baselines import gate_choice, majority, plain_choices, simple_choices
 from .cost import replayed_cost
@@ -91,7 +91,7 @@ def _simulate(turn: Turn, row: Row) -> dict[str, tuple[bool, bool]]:
         def judge(case: object, replies: list[str], opinion: Callable[[str], float] = opinion) -> list[float]:
             return list(map(opinion, replies))
 
-        gated = conclude(fresh(turn, judge=judge, judge_name=turn.record.judge, repair=False))
+        gated = run_stages(fresh(turn, judge=judge, judge_name=turn.record.judge, repair=False), after="certify").record
         results[name] = is_right(judge_alone(fresh(turn), judge), row), is_right(Choice.of(gated), row)
     return results
 
@@ -101,7 +101,7 @@ def run_trial(whole: Row, settings: Settings, n: int | None, shuffles: int, chan
     row, trial = whole.first(n), Trial()
     size = len(row.replies)
     ours = row.prepare(settings.but(policy="default"))
-    record = row.skipped or conclude(ours)
+    record = row.skipped or run_stages(ours, after="certify").record
     no_calls = settings.but(judge=None, prover=False, repair=False, certifier=Default())
     every = record if size == len(whole.replies) else whole.decide(no_calls)
     plain = plain_choices(every)

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from .._core.jobs import Stage, T, drive, run_jobs
-from .._core.record import Decision
 from .._models.transcript import as_transcript
 from .certify import certify
 from .control import settle
@@ -72,8 +71,3 @@ def run_stages(turn: Turn, *, after: str | None = None, through: str = "gate") -
     for name in names[names.index(after) + 1 if after else 0 : names.index(through) + 1]:
         finish(timed(turn, name))
     return turn
-
-
-def conclude(turn: Turn) -> Decision:
-    """Decide a turn whose candidates have been checked."""
-    return run_stages(turn, after="certify").record
