@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from ._kinds.sql import sql_at
 from ._models.calls import Reply, recorded_reply, text_reply
 from ._models.messages import answer_text, content_text
 from ._models.schemas import as_schemas
-from ._models.transcript import as_messages
+from ._models.transcript import as_messages, plain_calls
 from ._models.types import ChatModel, Message
 from ._pipeline.certifiers import CertifierLike
 from ._pipeline.order import checked, pairs_of, standings
@@ -61,13 +60,6 @@ def _said(turns: object, role: str) -> str:
     return answer_text(content) if role == "assistant" else content_text(content)
 
 
-def _arguments(call: Mapping[str, Any]) -> object:
-    arguments: Any = (call.get("function") or call).get("arguments") or {}
-    with suppress(TypeError, ValueError, RecursionError):
-        return json.loads(arguments)
-    return arguments
-
-
 def _tool_use(turns: Iterable[Mapping[str, Any]]) -> Iterator[Message]:
     """Yield a completion's tool use as messages. TRL gives no ids, so a result answers all the last calls."""
     from langchain_core.messages import AIMessage, ToolMessage
@@ -79,7 +71,7 @@ def _tool_use(turns: Iterable[Mapping[str, Any]]) -> Iterator[Message]:
             content = content if isinstance(content, str | list) else json.dumps(content, default=str)
             yield ToolMessage(content, tool_call_id=last, name=turn.get("name"))
         elif turn.get("tool_calls"):
-            last, arguments = str(index), {"calls": list(map(_arguments, turn["tool_calls"]))}
+            last, arguments = str(index), {"calls": [call["args"] for call in plain_calls(turn["tool_calls"])]}
             yield AIMessage("", tool_calls=[{"name": "", "args": arguments, "id": last}])
 
 

@@ -144,13 +144,8 @@ class Sample(BaseModel):
     note: str | None = None
 
 
-class Derivation(BaseModel):
+class Derivation(Sample):
     """What a repair call wrote. `note` says why it did not count."""
-
-    text: str | None = None
-    tool_calls: ToolCalls = Field(default_factory=list)
-    answer: str | None = None
-    note: str | None = None
 
 
 class Proof(BaseModel):

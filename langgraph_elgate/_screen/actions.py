@@ -81,5 +81,3 @@ def missing_call(finding: Finding) -> Iterator[Objection]:
             )
         elif meant:
             yield Objection(verb, f"{meant[0]} was never called.")
-        elif not any(use.is_recent or finding.terms & name_of(use.name) for use in done):
-            yield Objection(verb, f'It says "{verb}", but no call was found that did that.')
