@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from .._language.outline import Line, Span, outline
@@ -94,19 +95,33 @@ def _read_csv(parent: Thing, text: str, start: int, end: int) -> int:
     return found.start
 
 
+def barred_tables(text: str, lines: Sequence[Line]) -> Iterator[dict[Line, list[Span]]]:
+    """Yield each table whose cells are split by bars, as the cells of each of its lines."""
+    lines = [line for line in lines if line.cells]
+    firsts = [at for at, line in enumerate(lines) if line.role == "header"]
+    for first, last in pairwise([*firsts, len(lines)]):
+        table = {line: list(line.cells) for line in lines[first:last]}
+        opened = [line for line in table if text[line.start] == "|"]
+        # In a table with no frame, a line that opens with a bar has an empty first cell.
+        for line in opened if len(opened) < len(table) else ():
+            table[line].insert(0, (line.start, line.start))
+        yield table
+
+
 def _read_text(parent: Thing, text: str, start: int, end: int) -> None:
     piece = text[start : _read_csv(parent, text, start, end)]
     things: dict[Line | None, Thing] = {None: parent}
     header: list[str] = []
-    table = parent
-    for line in outline(piece):
+    table, lines = parent, outline(piece)
+    cells = {line: row for rows in barred_tables(piece, lines) for line, row in rows.items()}
+    for line in lines:
         above = things[line.above]
         if line.role == "row":
-            _add_row(table, text, header, [(start + first, start + last) for first, last in line.cells])
+            _add_row(table, text, header, [(start + first, start + last) for first, last in cells[line]])
             continue
         things[line] = thing = table = above.new_part()
         if line.role == "header":
-            header = [spaced(piece[slice(*cell)]) or f"#{place}" for place, cell in enumerate(line.cells)]
+            header = [spaced(piece[slice(*cell)]) or f"#{place}" for place, cell in enumerate(cells[line])]
         at = start + line.start
         for first, last in sentence_spans(piece[line.start : line.end]):
             opens, closes = at + first, at + last

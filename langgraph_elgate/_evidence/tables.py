@@ -6,7 +6,7 @@ from functools import cached_property
 
 from .._language.dates import YEAR
 from .._language.outline import Span, outline
-from .facts import csv_table, readable, stretches
+from .facts import barred_tables, csv_table, readable, stretches
 
 _MOST_HEADS = 4
 
@@ -52,19 +52,13 @@ class Table:
 
 
 def _barred(text: str, start: int, end: int) -> Iterator[Table]:
-    """Yield the tables whose cells are split by bars."""
-    lines = [line for line in outline(text[start:end]) if line.cells]
-    firsts = [at for at, line in enumerate(lines) if line.role == "header"]
-    for first, last in zip(firsts, [*firsts[1:], len(lines)], strict=False):
-        own = lines[first:last]
-        framed = all(text[start + line.start] == "|" for line in own)
-        rows = []
-        for line in own:
-            # In a table with no frame, a line that opens with a bar has an empty first cell.
-            corner = [] if framed or text[start + line.start] != "|" else [(line.start, line.start)]
-            rows.append([(start + opens, start + closes) for opens, closes in [*corner, *line.cells]])
+    for table in barred_tables(piece := text[start:end], outline(piece)):
+        lines, rows = (
+            list(table),
+            [[(start + opens, start + closes) for opens, closes in row] for row in table.values()],
+        )
         if len(rows) > 1:
-            yield Table(text, start + own[0].start, start + own[-1].end, rows)
+            yield Table(text, start + lines[0].start, start + lines[-1].end, rows)
 
 
 def tables_in(text: str) -> list[Table]:
