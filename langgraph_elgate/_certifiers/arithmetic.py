@@ -38,7 +38,7 @@ def _weight(derived: Derived, groups: Sequence[Group]) -> int:
 def _votes(
     groups: Sequence[Group], backing: Sequence[Sequence[Derived]], looked_up: Sequence[Certificate]
 ) -> list[int]:
-    """Count an answer's votes, with the samples that miscalculated it. A looked-up number is no such slip."""
+    """Count each answer's samples. One that nearly matches a derivation, and is not quoted, votes for that."""
     votes = [0] * len(groups)
     for index, group in enumerate(groups):
         figure = None if backing[index] or looked_up[index].quote else group.answer.figure

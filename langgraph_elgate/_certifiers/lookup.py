@@ -1,4 +1,4 @@
-"""Tells a number that was looked up from one that was computed."""
+"""Tells whether a question asks for a stated figure, and finds that figure in the evidence."""
 
 from collections.abc import Sequence
 from dataclasses import replace

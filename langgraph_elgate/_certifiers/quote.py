@@ -1,4 +1,4 @@
-"""The certificate for a short answer: the evidence says it, in whole words, where the question leads."""
+"""Certifies a short answer by finding it, in whole words, in the passages that bear on the question."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,7 +22,7 @@ def _refused(note: str, *, doubted: bool = False) -> Certificate:
 
 
 def _respaced(answer: str, page: Page) -> Iterator[tuple[int, int]]:
-    """Find the answer spaced otherwise, as J. K. for JK. It must lie in one sentence, and "as a" is not Asa."""
+    """Find the answer with other spaces, dots or hyphens, as J. K. for JK, inside one sentence."""
     wanted = run_together(answer)
     if wanted not in page.folded.replace(" ", "").replace(".", "").replace("-", ""):
         return
@@ -32,6 +32,7 @@ def _respaced(answer: str, page: Page) -> Iterator[tuple[int, int]]:
             last += 1
             run += page.words[last]
         said = page.text[start : page.spans[last][1]]
+        # The words "as a" do not spell the name Asa.
         by_chance = " " in said and said.islower() and not answer.islower()
         is_whole = run == wanted == run_together(said) and len(sentence_spans(said)) == 1
         if is_whole and not (by_chance or after_minus(page.text, start)):

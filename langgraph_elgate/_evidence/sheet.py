@@ -10,7 +10,7 @@ from itertools import takewhile
 
 from cachetools import LRUCache, cached
 
-from .._language.cues import MOMENT_KEY, MONEY_KEY, NAME_KEY
+from .._language.cues import MOMENT_KEY, MONEY_KEY, NAME_WORDS
 from .._language.details import Detail, details, number_key
 from .._language.figures import spelled
 from .._language.measures import CENTS, Unit, unit_named
@@ -126,7 +126,7 @@ class Sheet:
         for thing in self.things:
             first = next((fact for fact in thing.facts if fact.as_name and not self.details[fact]), None)
             for fact in thing.facts:
-                for term in fact.as_name if fact is first or NAME_KEY.search(fact.key) else ():
+                for term in fact.as_name if fact is first or NAME_WORDS & terms_of(fact.key) else ():
                     index[term].append(fact)
         return dict(index)
 

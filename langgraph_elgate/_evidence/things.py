@@ -13,7 +13,6 @@ from .._language.reports import spaced
 from .._language.text import fold, sentence_spans, terms
 
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[ntr]")
-_WORDED = re.compile(r"(?<![^\s_])[^\W\d_]{2}")
 _LONGEST_VALUE, _LONGEST_NAME = 200, 60
 
 
@@ -87,9 +86,10 @@ class Fact:
     @cached_property
     def as_name(self) -> frozenset[str]:
         """The stems of a field's value, if that is a few words by which a reply could refer to its thing."""
-        if not self.key or self.switch or len(self.value) >= _LONGEST_NAME or not _WORDED.search(self.value):
+        if not self.key or self.switch or len(self.value) >= _LONGEST_NAME:
             return frozenset()
-        return terms_of(spaced(self.value))
+        is_worded = any(len(word) > 1 and word[:2].isalpha() for word in self.value.replace("_", " ").split())
+        return terms_of(spaced(self.value)) if is_worded else frozenset()
 
 
 def unescaped(text: str) -> str:

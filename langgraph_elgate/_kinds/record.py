@@ -51,7 +51,7 @@ def _is_voted_on(turn: Inquiry, leaf: Leaf) -> bool:
 
 
 def _field(turn: Inquiry, leaf: Leaf, others: Sequence[Leaf]) -> Value:
-    """Trace a field. Its words need a source if another sample's words for that field have one."""
+    """Find a field's source. Words with none are doubted only if another sample's words for it have one."""
     if _is_voted_on(turn, leaf):
         return Value(path=leaf.path, value=leaf.value)
     sources = Sources.of(turn)
@@ -104,7 +104,7 @@ class Record(Kind):
     certifier = Rule(_check)
 
     def recognises(self, turn: Inquiry) -> bool:
-        """Most replies are JSON, and do more than wrap one short answer."""
+        """Take the turn if most replies are JSON, and do more than wrap one short answer."""
         texts = [reply["text"] for reply in turn.replies if reply and not reply["note"]]
         records = [
             text for text in texts if text.lstrip().startswith(("{", "[", "```", "<")) and _data(text) is not None

@@ -72,9 +72,9 @@ RELATIVE_DAY = re.compile(
 MONEY_KEY = re.compile(r"\b(?:amount|price|cost|fee|balance|(?:sub)?total)$", re.IGNORECASE)
 WORKED = ("ok", "success", "done")
 REFUSED = ("declined", "denied", "rejected", "failure", "forbidden", "unauthorized", "timeout")
-NAME_KEY = re.compile(r"\b(?:name|title|label)\b", re.IGNORECASE)
-PRICE_KEY = re.compile(r"(?:\w+ )?(?:price|cost|fee)", re.IGNORECASE)
-STATUS_KEY = re.compile(r"\b(?:status|stage)$", re.IGNORECASE)
+NAME_WORDS = frozenset({"name", "title", "label"})
+PRICE_WORDS = frozenset({"price", "cost", "fee"})
+STATUS_KEYS = ("status", "stage")
 _HTTP_ERRORS = "|".join(re.escape(f"{status.value} {status.phrase}") for status in HTTPStatus if status >= 400)
 TOOL_ERROR = re.compile(
     r"\W*(?:(?:\w*Error|\w*Exception|error|ERROR|Failed)\s*[:(]|Error \w|Traceback\b"

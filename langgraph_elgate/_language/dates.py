@@ -1,4 +1,4 @@
-"""Dates and times of day in their usual spellings. 01/02/2024 is ambiguous, so it is compared as written."""
+"""Finds dates and times of day, in their usual spellings."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Numbers as people write them, and when two of them are the same."""
+"""Reads numbers as people write them, and tells when two are the same."""
 
 import re
 from collections.abc import Iterator
@@ -149,7 +149,7 @@ def plain(value: Fraction) -> str:
 
 
 def _rounds_to(fine: Fraction, coarse: Figure) -> bool:
-    """Say whether one figure is the other, rounded. It needs some precision: 33.3 has it, 1.5 and 33 do not."""
+    """Say whether `fine` rounds to `coarse`. A figure with few digits, such as 1.5 or 33, must match exactly."""
     if not coarse.places or abs(coarse.value) * 10**coarse.places < (100 if coarse.places == 1 else 10):
         return fine == coarse.value
     return rounded(fine, coarse.places) == coarse.value

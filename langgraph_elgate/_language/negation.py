@@ -14,5 +14,5 @@ NEGATION = re.compile(
 
 
 def denies(sentence: str) -> bool:
-    """Say whether a sentence has "no" or "not" in lower case. With a capital, it may be a title's."""
+    """Say whether a sentence has "no" or "not" in lower case. With a capital, the word may be part of a title."""
     return any(match[0].islower() for match in NOT.finditer(sentence)) or "no" in sentence.split()

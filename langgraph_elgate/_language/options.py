@@ -72,7 +72,7 @@ def picked(reply: str, question: Question) -> str | None:
     text = re.sub(r"(?m)^\W?[A-J][).:] (?=\w)", "", text) if re.search(r"\n\W?[A-J][).:] \w", text) else text
     found: dict[int, list[list[str]]] = {}
     for run in _RUN.finditer(text):
-        letters = list(dict.fromkeys(re.findall(r"\b[A-J]\b", run[0].upper())))
+        letters = list(dict.fromkeys(word.upper() for word in words(run[0]) if len(word) == 1))
         if set(letters) <= options.keys() and (rank := _standing(text, run)) is not None:
             found.setdefault(rank, []).append(letters if question.wants_order else sorted(letters))
     best = found[min(found)] if found else []

@@ -1,4 +1,4 @@
-"""What a question asks for, read from its wording. The cues are English."""
+"""Reads what a question asks for from its English wording."""
 
 import re
 from functools import cached_property
@@ -112,7 +112,7 @@ class Question:
 
     @cached_property
     def wants_label(self) -> bool:
-        """Whether it asks for digits that are a name: version 3.10 is not 3.1, and a ZIP code keeps its zero."""
+        """Whether it asks for a version, a ZIP code or an ID, whose digits are compared as written."""
         return bool(_LABEL.search(self._asked)) and not self.wants_quantity
 
     @cached_property

@@ -92,7 +92,8 @@ def read_option(reply: Unwrapped, question: Question) -> Answer | None:
 
 def read_formula(reply: Unwrapped) -> Answer | None:
     """Read a reply as a formula. One that cannot be evaluated still groups with those written the same."""
-    written = re.sub(r"^\\[(\[]|\\[)\]]$", "", reply.part.strip("$ .\n")).strip()
+    written = reply.part.strip("$ .\n")
+    written = written[2:-2].strip() if written[:2] + written[-2:] in ("\\(\\)", "\\[\\]") else written
     if not reply.stated and (closing := _CLOSING_MATH.search(reply.part[-210:])):
         written = (closing[1] or closing[2]).strip()
     text = without_latex(written)

@@ -51,7 +51,7 @@ POINTS_AT_REPLY = re.compile(r"\b(?:below|above|here|following)\b|:\W*$", re.IGN
 
 
 class Report(NamedTuple):
-    """A verb in the past. `form` is "I have sent", "has been sent", or else "is sent." or "has shipped"."""
+    """A verb in the past. Its `form` is by agent ("I have sent"), perfect ("has been sent") or state ("is sent")."""
 
     verb: str
     form: Literal["by agent", "perfect", "state"]

@@ -28,12 +28,8 @@ Entails = Callable[[Sequence[Pair]], list[Verdict]]
 """A function that gives a verdict on each (premise, hypothesis) pair."""
 
 
-class Reading(NamedTuple):
-    """An answer at `start:end` of a passage. `margin` is its log-odds over the passage having no answer."""
-
-    start: int
-    end: int
-    margin: float
+Reading = tuple[int, int, float]
+"""An answer's start and end in a passage, and its log-odds over the passage having no answer."""
 
 
 def _each(name: str, head: str, pairs: Sequence[Pair], read: Callable[[Any, Any, Any], Iterator[T]]) -> list[T]:
@@ -86,7 +82,7 @@ def read_spans(pairs: Sequence[Pair], model: str = READER, keep: int = 20) -> li
             best = scores.masked_fill(~allowed, -1e4).flatten().topk(min(keep, len(inside)))
             spans = (divmod(index, len(inside)) for index in best.indices.tolist())
             yield [
-                Reading(offsets[a][0], offsets[b][1], margin)
+                (offsets[a][0], offsets[b][1], margin)
                 for (a, b), margin in zip(spans, best.values.tolist(), strict=True)
             ]
 

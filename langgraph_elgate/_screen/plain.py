@@ -10,7 +10,7 @@ from .._evidence.ledger import Place
 from .._evidence.things import Fact
 from .._evidence.tools import TOOL
 from .._language.claims import essential
-from .._language.cues import CONDITIONAL, MONEY_KEY, PARTS, PRICE_KEY, STATUS_KEY, WORKED
+from .._language.cues import CONDITIONAL, MONEY_KEY, PARTS, PRICE_WORDS, STATUS_KEYS, WORKED
 from .._language.details import Detail
 from .._language.measures import unit_named
 from .._language.negation import NEGATION
@@ -74,7 +74,9 @@ def _as_a_sentence(finding: Finding) -> list[Place] | None:
 
 
 def _key_words(fact: Fact) -> set[str]:
-    return {*essential(fact.key), *(_PRICE if PRICE_KEY.fullmatch(fact.key) else [])}
+    """Give the stems by which a statement may name a field. A short name for a price also goes by "cost" or "price"."""
+    key = fact.key.lower().split()
+    return {*essential(fact.key), *(_PRICE if len(key) <= 2 and PRICE_WORDS.intersection(key[-1:]) else [])}
 
 
 def _measure(place: Place) -> Hashable:
@@ -175,7 +177,7 @@ def _as_a_record(finding: Finding) -> list[Place] | None:
 
 def _confirms(result: Sequence[Fact], verb: str) -> bool:
     """Say whether a result says that its call worked, and nothing against that. A quiet one may have only queued it."""
-    statuses = [fact for fact in result if STATUS_KEY.search(fact.key)]
+    statuses = [fact for fact in result if fact.key.lower().endswith(STATUS_KEYS)]
     agrees = (verb in f.folded or f.value.lower() in WORKED or (f.key in WORKED and f.on) for f in statuses or result)
     return any(agrees) and not any(fact.on is False or NEGATION.search(fact.value) for fact in result)
 

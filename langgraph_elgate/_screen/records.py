@@ -5,7 +5,7 @@ from itertools import islice
 
 from .._evidence.ledger import Place
 from .._evidence.things import Fact, Thing, terms_of
-from .._language.cues import CONTRAST, MODAL, STATUS_KEY, SWITCHED_OFF
+from .._language.cues import CONTRAST, MODAL, STATUS_KEYS, SWITCHED_OFF
 from .._language.details import Detail, details
 from .._language.negation import NEGATION
 from .._language.text import stem, terms
@@ -115,7 +115,7 @@ def _wrong_words(finding: Finding, fields: Sequence[Place]) -> Iterator[Objectio
             yield Objection(
                 other.value, f'"{other.value}" belongs to something else. For this, {says(own)}.', own, is_fault
             )
-        elif STATUS_KEY.search(own.fact.key):
+        elif own.fact.key.lower().endswith(STATUS_KEYS):
             states = (report.verb for report in finding.reports if report.form != "by agent")
             yield from (Objection(s, f'It says "{s}", but {says(own)}.', own) for s in states if stem(s) in spare)
 
