@@ -24,7 +24,7 @@ from langgraph_elgate._kinds import KINDS
 from langgraph_elgate._models.prompts import PROMPTS
 from langgraph_elgate._pipeline.certifiers import CERTIFIERS
 from langgraph_elgate._pipeline.settings import Options
-from tests.helpers import ASK, HARBOR, QUESTION, ROOT, calls, scripted
+from tests.helpers import ASK, HARBOR, QUESTION, ROOT, Scripted, Slow, calls
 from tests.provider import provider, serve
 
 README = ROOT / "README.md"
@@ -49,6 +49,14 @@ SCRIPTS = {
     "arithmetic.md": ([calls("accounts"), "-22.22%"], ["Answer: -22.22%"]),
     "streaming.md": (["What is your order number?"], ["What is your order number?"]),
 }
+
+
+class PagesModel(Scripted):
+    """Follows a page's script. As the prover, it quotes the request for a refund."""
+
+    def _take(self, messages):
+        is_proving = messages[0].text.startswith("You check")
+        return Slow('{"1": {"quotes": ["Refund its $129."]}}', 0) if is_proving else super()._take(messages)
 
 
 def read(page):
@@ -122,7 +130,7 @@ def readers_own():
 @pytest.mark.parametrize("page", [page for page in PAGES if PYTHON.search(read(page))], ids=name_of)
 def test_a_pages_python_runs_and_prints_what_the_page_shows(page, readers_own, capsys):
     replies, expected = SCRIPTS.get(page.name, ([], []))
-    names = {"__name__": "__main__", **readers_own} | ({"model": scripted(*replies)} if replies else {})
+    names = {"__name__": "__main__", **readers_own} | ({"model": PagesModel(replies=replies)} if replies else {})
     printed = ""
     for code, shown in PYTHON.findall(read(page)):
         if not exporter_in(code):
