@@ -1,10 +1,12 @@
 """The screen as a certifier for prose, with any proof laid over it."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import cast
 
 from .._core.proof import RULES, Certificate, unchecked
 from .._evidence.ledger import Ledger
+from .._evidence.origins import origins
 from .._language.details import link_key
 from .._language.reply import visible
 from .._language.statements import Statement, statements
@@ -37,12 +39,14 @@ def _annotations(turn: Inquiry, text: str | None = None) -> Iterator[tuple[str, 
     return ((words, link_key(link)) for content in contents for words, link in annotations(content))
 
 
-def _citations(turn: Inquiry, reply: str) -> Citations:
+def citations_of(turn: Inquiry, reply: str) -> Citations:
+    """Read a reply's citations. The evidence is split into sources once in a turn, and only if something is cited."""
+    sources = turn.memo.setdefault("origins", cache(partial(origins, ledger_of(turn).pages, turn.uses)))
     if (key := ("citations", reply)) not in turn.memo:
         annotated = [
             (reply.find(words) + len(words), link) for words, link in _annotations(turn, reply) if words in reply
         ]
-        turn.memo[key] = Citations(reply, annotated, ledger_of(turn))
+        turn.memo[key] = Citations(reply, annotated, sources)
     return cast(Citations, turn.memo[key])
 
 
@@ -82,7 +86,7 @@ def claims_of(turn: Inquiry, reply: str) -> Certificate:
     proof = proof_of(turn, reply)
     if (key := ("claims", reply, bool(proof and proof.claims))) not in turn.memo:
         rulings = rulings_on(turn, reply)
-        citations = _citations(turn, reply)
+        citations = citations_of(turn, reply)
         claims = [citations.against(*ruling) for ruling in rulings]
         found = of_claims(claims, "claims", strength_of(rulings), RULES)
         if proof and proof.claims:

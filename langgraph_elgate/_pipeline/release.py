@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .._certifiers.claims import rulings_on
+from .._certifiers.claims import citations_of, rulings_on
 from .._certifiers.combined import Default
 from .._kinds import recognise
 from .._kinds.prose import PROSE
@@ -12,6 +12,7 @@ from .._language.reply import visible
 from .._language.text import sentence_spans, sentences, terms
 from .._models.calls import text_reply
 from .._models.types import Message
+from .._screen.citations import WRONG_CITATION
 from .._screen.screen import claims_in
 from .turn import Turn
 
@@ -41,9 +42,13 @@ def breaks(text: str, after: int = 0) -> list[int]:
 
 def first_doubt(turn: Turn, text: str) -> int | None:
     """Find the first statement that must wait: one in doubt, or under `prove="all"` any that no rule proved."""
-    is_strict = turn.settings.prove == "all"
-    held = (r for r in rulings_on(turn, text) if r.must_wait or (is_strict and not r.claim.supported))
-    return next((ruling.claim.reply_start for ruling in held), None)
+    is_strict, citations = turn.settings.prove == "all", citations_of(turn, text)
+    for ruling in rulings_on(turn, text):
+        is_new = ruling.claim.reply_end > len(turn.released)
+        is_miscited = is_new and citations.against(*ruling).cause == WRONG_CITATION
+        if ruling.must_wait or is_miscited or (is_strict and not ruling.claim.supported):
+            return ruling.claim.reply_start
+    return None
 
 
 def releasable(turn: Turn, text: str, ends: list[int]) -> int:

@@ -1,13 +1,12 @@
 """Holds a citation to the source that it points at: a number in brackets, a Markdown link or an annotation."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
 
 from .._core.proof import Claim
-from .._evidence.ledger import Ledger
-from .._evidence.origins import Origin, origins
+from .._evidence.origins import Origin
 from .._evidence.things import terms_around
 from .._language.dates import LONE_YEAR
 from .._language.details import Detail, is_link, links
@@ -29,12 +28,12 @@ _Mark = tuple[int, Hashable]
 class Citations:
     """One reply's citations. `annotated` gives the links that its provider attached, by their place in it."""
 
-    def __init__(self, reply: str, annotated: Sequence[tuple[int, str]], ledger: Ledger) -> None:
-        self._reply, self._annotated, self._ledger = reply, annotated, ledger
+    def __init__(self, reply: str, annotated: Sequence[tuple[int, str]], sources: Callable[[], list[Origin]]) -> None:
+        self._reply, self._annotated, self._sources = reply, annotated, sources
 
     @cached_property
     def _origins(self) -> list[Origin]:
-        return origins(self._ledger.pages, self._ledger.calls)
+        return self._sources()
 
     @cached_property
     def _entries(self) -> Mapping[int, str]:

@@ -4,7 +4,8 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from langgraph_elgate import select
-from tests.helpers import calls, verdict
+from tests.helpers import calls, gated, verdict
+from tests.langgraph.test_sentences import Speaking
 
 PAGES = {
     "https://a.example/mill": "The Orne mill pressed 4,150 tonnes of olives last season.",
@@ -106,3 +107,11 @@ def test_a_proof_must_quote_the_source_that_is_cited(number, expected):
     reply = f"The harvest went to a mill on the Orne [{number}]."
     proof = {"claims": [{"says": reply, "verdict": "backed", "quotes": ["The Orne mill pressed"]}]}
     assert verdict(searched(LAYOUTS["numbered"]), reply, prover=lambda *_: proof, prove="all") == expected
+
+
+def test_a_streamed_sentence_with_a_wrong_citation_is_held():
+    opening, reply = "The port shipped 17,300 crates [2].", SAID + " [{}]. It was a good year. So it goes."
+    model = Speaking(replies=[f"{opening} {reply.format(2)}", reply.format(1)], spoken=[])
+    agent = gated("middleware", model, stream="sentences", prover=False)
+    chunks = agent.stream({"messages": searched(LAYOUTS["numbered"])}, stream_mode="messages")
+    assert "".join(chunk.text for chunk, _ in chunks) == f"{opening} {reply.format(1)}"
