@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +19,17 @@ if TYPE_CHECKING:
 _HIGH_SCORE, _CONTRADICTED, _SHUFFLES = 7, 0.5, 3
 
 
+def needs_auditing(file: Path, marks: "Marks | None") -> bool:
+    """Say whether marks were made on an audit of this file, which is then a log and not what `audit --json` printed."""
+    from .._core.files import InputError, json_lines
+
+    if not (marks and marks.of_an_audit):
+        return False
+    with suppress(InputError, StopIteration):
+        return not next(json_lines(file))[1].keys() >= {"conversation_id", "faults", "samples"}
+    return True
+
+
 def _audited_rows(log: Path) -> "Iterator[Row]":
     """Audit a log again, to find the turns that an audit's page showed."""
     from .._evaluation.audit_log import audit_entries
@@ -30,14 +42,11 @@ def _audited_rows(log: Path) -> "Iterator[Row]":
 
 def read_rows(pool: Path, gold: Path | None, marks: "Marks | None") -> "tuple[list[Row], list[Row]]":
     """Give all the rows, and those that gold answers can score. With marks, there need be none of those."""
-    from .._core.files import json_lines
     from .._evaluation.comparison import is_scored, left_out
     from .._evaluation.pool import read_pool
     from .._evaluation.questions import with_gold
 
-    found = read_pool(pool, with_failed=True)
-    if marks and marks.of_an_audit and "outcome" not in next(json_lines(pool, lambda problem: None), (0, {}))[1]:
-        found = _audited_rows(pool)
+    found = _audited_rows(pool) if needs_auditing(pool, marks) else read_pool(pool, with_failed=True)
     rows = list(with_gold(found, gold))
     scored = list(filter(is_scored, rows))
     if not scored and not marks:
@@ -53,9 +62,10 @@ def read_rows(pool: Path, gold: Path | None, marks: "Marks | None") -> "tuple[li
 def review(rows: "list[Row]", marks: "Marks", settings: "Settings") -> dict[str, Any]:
     """Sum up the marks on the decisions that the reviewer saw: the logged ones, or a pool's as `report` makes them."""
     from .._evaluation.cost import changes
+    from .._evaluation.marks import place_of
 
     decided = [(row, row.logged or row.decide(settings)) for row in progress(rows, "Matching marks", len(rows))]
-    marks.check_against(decided)
+    marks.check_against(place_of(*pair) for pair in decided)
     # An audit sees one reply for each turn, so it cannot say what the gate would change.
     return {"marks": marks.summary(decided)} | ({} if marks.of_an_audit else {"changes": changes(decided)})
 
@@ -114,15 +124,16 @@ def _show(summary: dict[str, Any]) -> None:
             if name != "oracle"
         ),
     )
-    table(
-        "Audit, against the consensus",
-        ["outcome", "count", "wrong to right", "right to wrong", "no change"],
-        (
-            [f"{name}/{outcome}", *counts.values()]
-            for name, audit in summary["audit"].items()
-            for outcome, counts in audit.items()
-        ),
-    )
+    for key, against in (("audit", "the consensus"), ("audit_versus_first", "the first reply")):
+        table(
+            f"Audit, against {against}",
+            ["outcome", "count", "wrong to right", "right to wrong", "no change"],
+            (
+                [f"{name}/{outcome}", *n.values()]
+                for name, audit in summary[key].items()
+                for outcome, n in audit.items()
+            ),
+        )
     table(
         "Certificates, over distinct answers. Certified means supported, not true.",
         ["certificate", "checked", "precision", "recall", "false accepts"],

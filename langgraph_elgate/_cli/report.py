@@ -22,7 +22,7 @@ def report(
 ) -> None:
     """Draw decisions or a trace as one page. A pool is decided first, with the options given."""
     from .._core.files import write_whole
-    from .._evaluation.marks import Marks
+    from .._evaluation.marks import Marks, place_of
     from .._evaluation.pool import read_pool
     from .._evaluation.questions import with_gold
     from .._evaluation.report import render
@@ -46,7 +46,7 @@ def report(
                 config=config,
             )
         if reviewed:
-            reviewed.check_against(decided)
+            reviewed.check_against(place_of(*pair) for pair in decided)
     notes = list(dict.fromkeys(str(warning.message).replace(str(file), file.name) for warning in caught))
     for note in notes:
         say(note)

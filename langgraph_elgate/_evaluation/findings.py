@@ -1,95 +1,137 @@
-"""What an audit has found: the totals, and the turns that are worth showing."""
+"""What an audit has found: counts over the whole log, and as many of its flagged turns as there is room for."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from datetime import timezone
 from typing import NamedTuple
 
-from .._models.calls import recorded_reply
+from .._core.record import Decision
 from .._models.types import Json
-from .audit import AuditedTurn, Sort
-from .pool import Row
+from .audit import AuditedTurn, Flag
+from .marks import Marks, Place, key_of
 
-KEPT = 50
-"""The most turns kept for each sort of fault."""
+ROOM = {"listed": 2_000_000, "whole": 10_000_000}
+"""The characters kept of turns' flags, and of whole turns. Faults have this much, and so do doubts."""
+FEW = 5
+"""The first few turns of each cause and tool may use as much room again, so that a common fault hides no other."""
+PERIODS = 72
+
+
+def _described(flag: Flag, decision: Decision) -> Json:
+    """Give a flag with its cause, whether it is a doubt, and the tool that it is about: called, or in its reason."""
+    claims, fields = (decision.proof.claims, decision.proof.fields) if decision.proof else ([], [])
+    called = [call["name"] for call in decision.tool_calls if f"{call['name']}(" in flag.said]
+    claim = next((c for c in claims if c.cause and (c.reason == flag.reason if called else c.text == flag.said)), None)
+    value = next((f for f in fields if f.support == "unsupported" and f.reason == flag.reason), None)
+    earlier = [call["name"] for message in decision.conversation for call in message.get("tool_calls", ())]
+    named = (value.path.partition(".")[0] if value else flag.reason).replace(":", " ").split()
+    return {
+        "said": flag.said,
+        "why": flag.reason,
+        "sort": flag.sort.value,
+        "cause": f"{flag.sort.value} ({claim.cause})" if claim else flag.sort.value,
+        "tool": next(iter([name for name in called or earlier if name in named] or called), ""),
+        "doubted": (claim or value or decision).doubted,
+    }
 
 
 class Flagged(NamedTuple):
-    """A turn with a fault, and the conversation that it is in."""
+    """A flagged turn. Its faults come before its doubts. `turn` is `None` when there was no room for it."""
 
-    conversation: object
-    turn: AuditedTurn
-
-    @property
-    def row(self) -> Row:
-        decision = self.turn.decision
-        reply = recorded_reply({"text": decision.text, "tool_calls": decision.tool_calls})
-        name = f"{self.conversation}, turn {self.turn.number}"
-        return Row(name, decision.question, [reply], decision.passages, [], [], [None], decision)
-
-
-def _repeats_last(turns: Iterable[Flagged]) -> list[Flagged]:
-    """Move a turn that repeats an earlier one's reason after all that do not."""
-    seen, ranked = Counter[str](), []
-    for each in turns:
-        seen[reason := each.turn.flags[0].reason] += 1
-        ranked.append((seen[reason], each))
-    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
+    id: str
+    key: str
+    doubted: bool
+    flags: list[Json]
+    turn: AuditedTurn | None
 
 
 @dataclass
 class Findings:
-    """What an audit has found. `replies` and `steps` count turns by their support; a step only called a tool."""
+    """What an audit has found. A turn is a `fault`, a `doubt` if it has only doubts, `supported` or `unchecked`."""
 
     conversations: int = 0
     skipped: int = 0
+    marks: Marks | None = None
     failed_checks: int = 0
+    was_proved: bool = False
     replies: Counter[str] = field(default_factory=Counter)
     steps: Counter[str] = field(default_factory=Counter)
-    faults: Counter[Sort] = field(default_factory=Counter)
-    _kept: dict[Sort, list[Flagged]] = field(default_factory=lambda: {sort: [] for sort in Sort})
+    """The turns that only called a tool, by verdict."""
+    groups: Counter[tuple[bool, str, str]] = field(default_factory=Counter)
+    """Flagged turns by whether they are doubts, by `sort`, `cause` or `tool`, and by its name."""
+    times: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Turns by period and verdict. A period is the start of a time in UTC, such as `2026-05` for a month."""
+    verdicts: dict[Place, bool] = field(default_factory=dict)
+    """Whether each turn is flagged. `add` takes only the marked ones."""
+    _listed: list[Flagged] = field(default_factory=list)
+    _used: Counter[object] = field(default_factory=Counter)
 
     @property
-    def turns(self) -> int:
-        return self.replies.total() + self.steps.total()
+    def counts(self) -> Counter[str]:
+        return self.replies + self.steps
 
     @property
     def flagged(self) -> int:
-        return self.replies["unsupported"] + self.steps["unsupported"]
+        return self.counts["fault"] + self.counts["doubt"]
+
+    @property
+    def turns(self) -> int:
+        return self.counts.total()
 
     def _keep(self, found: Flagged) -> None:
-        sort = found.turn.flags[0].sort
-        self._kept[sort] = _repeats_last(sorted([*self._kept[sort], found], key=lambda f: -len(f.turn.flags)))[:KEPT]
+        self._used[group := (found.doubted, found.flags[0]["cause"], found.flags[0]["tool"])] += 1
+
+        def takes(room: str, part: object) -> bool:
+            left = ROOM[room] * (2 if self._used[group] <= FEW else 1) - self._used[found.doubted, room]
+            if fits := (size := len(repr(part))) <= left:
+                self._used[found.doubted, room] += size
+            return fits
+
+        if takes("listed", found[:-1]):
+            self._listed.append(found if takes("whole", found.turn) else found._replace(turn=None))
+
+    def _add_times(self, times: Counter[tuple[str, str]]) -> None:
+        """Add to `times`. Minutes become hours, days, months and years, until there are few enough to plot."""
+        self.times += times
+        while len(periods := {period for period, _ in self.times}) > PERIODS or len(set(map(len, periods))) > 1:
+            finer, self.times = self.times, Counter()
+            for (period, verdict), count in finer.items():
+                self.times[period[: max(map(len, periods)) - 3], verdict] += count
 
     def count(self, conversation: object, turn: AuditedTurn) -> None:
-        (self.steps if turn.is_tool_step else self.replies)[turn.decision.support] += 1
-        self.faults.update({flag.sort for flag in turn.flags})
-        self.failed_checks += bool(turn.decision.errors)
-        if turn.flags:
-            self._keep(Flagged(conversation, turn))
+        decision, place = turn.decision, (f"{conversation}, turn {turn.number}", key_of(turn.decision))
+        verdict = ("doubt" if decision.doubted else "fault") if turn.flags else decision.support
+        (self.steps if turn.is_tool_step else self.replies)[verdict] += 1
+        self.failed_checks += bool(decision.errors)
+        self.was_proved |= bool(decision.proofs)
+        self.verdicts[place] = bool(turn.flags)
+        if turn.time:
+            self._add_times(Counter([(turn.time.astimezone(timezone.utc).isoformat(" ")[:16], verdict)]))
+        if flags := sorted((_described(flag, decision) for flag in turn.flags), key=lambda flag: flag["doubted"]):
+            gravest = [flag for flag in flags if flag["doubted"] == flags[0]["doubted"]]
+            self.groups.update({(decision.doubted, by, f[by]) for f in gravest for by in ("sort", "cause", "tool")})
+            self._keep(Flagged(*place, decision.doubted, flags, turn))
 
     def add(self, other: "Findings") -> None:
         self.conversations += other.conversations
         self.failed_checks += other.failed_checks
+        self.was_proved |= other.was_proved
         self.replies += other.replies
         self.steps += other.steps
-        self.faults += other.faults
-        for found in other.worst():
+        self.groups += other.groups
+        self._add_times(other.times)
+        self.verdicts |= {
+            place: flagged for place, flagged in other.verdicts.items() if self.marks and self.marks.on(place)
+        }
+        for found in other._listed:
             self._keep(found)
 
     def worst(self) -> list[Flagged]:
-        """List the turns with most faults, taking each sort in turn so that a common one hides no other."""
-        return _repeats_last(found for rank in zip_longest(*self._kept.values()) for found in rank if found)
+        """List the faults and then the doubts. Causes and tools take turns, and repeats of a reason come last."""
+        seen = Counter[object]()
 
-    def for_page(self) -> Json:
-        return {
-            "conversations": self.conversations,
-            "turns": self.turns,
-            "tool_steps": self.steps.total(),
-            "flagged": self.flagged,
-            "unchecked": self.replies["unchecked"] + self.steps["unchecked"],
-            "skipped": self.skipped,
-            "faults": {sort.value: self.faults[sort] for sort in Sort if self.faults[sort]},
-            "shown": len(self.worst()),
-        }
+        def rank(found: Flagged) -> tuple[bool, int, int]:
+            seen.update([reason := found.flags[0]["why"], group := (found.flags[0]["cause"], found.flags[0]["tool"])])
+            return found.doubted, seen[reason], seen[group]
+
+        return sorted(self._listed, key=rank)

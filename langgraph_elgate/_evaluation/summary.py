@@ -31,10 +31,10 @@ def _selector(results: list[Result], baseline: list[Result], metric: str) -> Jso
     return facts
 
 
-def _audit(trials: list[Trial], name: str) -> dict[str, dict[str, int]]:
+def _audit(trials: list[Trial], name: str, against: str = "consensus") -> dict[str, dict[str, int]]:
     audit: dict[str, dict[str, int]] = {}
     for trial in trials:
-        change = trial.results[name].right - trial.results["consensus"].right
+        change = trial.results[name].right - trial.results[against].right
         counts = audit.setdefault(
             trial.outcomes[name], dict.fromkeys(("count", "wrong_to_right", "right_to_wrong", "no_change"), 0)
         )
@@ -77,6 +77,7 @@ def summarize(rows: list[Row], trials: list[Trial]) -> Json:
         "tokens_estimated": not all(any(reply["tokens"]) for row in rows for reply in row.replies),
         "versus_consensus": paired(*([t.results[name].right for t in trials] for name in ("elgate", "consensus"))),
         "audit": {name: _audit(trials, name) for name in ("elgate", "paper")},
+        "audit_versus_first": {name: _audit(trials, name, "first") for name in ("elgate", "paper")},
         "certificates": {m: _certificate([c for t in trials for c in t.checks.get(m, ())]) for m in methods},
         "blast_radius": {
             "simulated": True,

@@ -11,6 +11,11 @@ from .facts import barred_tables, csv_table, readable, stretches
 _MOST_HEADS = 4
 
 
+def _shape(name: str) -> str:
+    """Give what two stacked headers share: a column's name, or only its punctuation if it is a date."""
+    return "".join(letter for letter in name if not letter.isalnum()) if YEAR.search(name) else name
+
+
 @dataclass
 class Table:
     """A table at `start:end` of `text`, and the span of each cell, row by row."""
@@ -37,6 +42,17 @@ class Table:
         while count < min(_MOST_HEADS, len(self.rows) - 1) and self._continues_the_header(count):
             count += 1
         return count
+
+    def unstacked(self) -> Iterator["Table"]:
+        """Split the table wherever a row of its header comes again, with the same years or others."""
+        shapes = [[list(map(_shape, self._filled([cell]))) for cell in row] for row in self.rows]
+        heads, first, start = [shape for shape in shapes[: self.heads] if any(shape)], 0, self.start
+        for at in range(len(self.rows) - 1):
+            if at > first + self.heads and shapes[at] in heads:
+                end = self.text.rfind("\n", start, self.rows[at][0][0]) + 1 or self.rows[at][0][0]
+                yield Table(self.text, start, end, self.rows[first:at])
+                first, start = at, end
+        yield Table(self.text, start, self.end, self.rows[first:])
 
     def labels(self, at: int) -> tuple[str, str, str] | None:
         """Name the section, the row and the column of the cell that holds a place. A header's cell has none."""
@@ -69,4 +85,4 @@ def tables_in(text: str) -> list[Table]:
             found += (barred := list(_barred(text, start, end)))
             if delimited := csv_table(text, barred[-1].end if barred else start, end):
                 found.append(Table(text, delimited.start, end, delimited.rows))
-    return found
+    return [part for table in found for part in table.unstacked()]

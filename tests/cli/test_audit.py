@@ -40,10 +40,10 @@ def agent(text, name=None, **arguments):
 def test_the_summary_gives_rates_and_each_fault_with_its_reason():
     printed = audit(EXAMPLE).stdout
     assert "Checked 15 assistant turns in 5 conversations.\nFlagged 3 (20.0%)" in printed
-    assert "9 replies to the user" in printed
-    assert "6 steps that only called a tool" in printed
+    assert "9 replies to the user: 1 with a fault, 1 in doubt, " in printed
+    assert "6 steps that only called a tool: 1 with a fault, " in printed
     assert all(said in printed for _, said in FAULTS)
-    assert "within 30 days" in printed
+    assert "Why:   Nothing in the evidence gives 60." in printed
 
 
 @pytest.mark.parametrize(("limit", "code"), [(19.9, 1), (20, 0)])

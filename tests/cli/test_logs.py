@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from langgraph_elgate import Decision, ELGateMiddleware, JsonlTracer
 from langgraph_elgate._cli import app
 from langgraph_elgate._evaluation.audit_log import audit_entries
-from langgraph_elgate._evaluation.findings import KEPT, Findings
+from langgraph_elgate._evaluation.findings import Findings
 from langgraph_elgate._evaluation.logs import Entry
 from tests.helpers import ROOT, calls, read_lines, write_lines
 
@@ -189,11 +189,11 @@ def test_a_trace_gives_each_turn_once_however_many_samples_were_drawn(tmp_path, 
 
 
 @pytest.mark.slow
-def test_many_processes_keep_the_order_and_the_totals_but_only_the_worst_turns():
-    entries = [Entry("log", number, ROWS[2]) for number in range(KEPT + 10)]
+def test_many_processes_keep_the_order_and_the_totals():
+    entries = [Entry("log", number, ROWS[2]) for number in range(60)]
     found, names = Findings(), []
     for audited in audit_entries(entries, as_json=True, cores=2):
         found.add(audited.findings)
         names.append(json.loads(audited.lines[0])["conversation_id"])
-    assert names == list(range(KEPT + 10))
-    assert (found.flagged, len(found.worst())) == (KEPT + 10, KEPT)
+    assert names == list(range(60))
+    assert (found.flagged, len(found.worst())) == (60, 60)

@@ -8,7 +8,6 @@ from langchain.agents import create_agent
 
 from langgraph_elgate import ELGateMiddleware, JsonlTracer, select
 from langgraph_elgate._evaluation.pool import read_pool
-from langgraph_elgate._evaluation.report import render
 from tests.evaluation.commands import run
 from tests.helpers import ASK, HARBOR, JARS, QUESTION, calls, gated, scripted, write_lines
 
@@ -92,7 +91,7 @@ def test_a_vote_with_derivations_is_the_baseline_where_it_is_the_strongest(opene
     line = {"question": JARS, "answer": 18, "candidates": ["9", "10"], "derivations": ["answer = 6 * 3"] * 2}
     opened(pool := write_lines(tmp_path / "pool.jsonl", [line]))
     assert "+0.0 points over joint_vote" in page.inner_text("#gain")
-    assert [entry["turned"] for entry in json.loads(page.text_content("#data"))] == [""]
+    assert page.locator(".row > summary .right").all_inner_texts() == ["right"]
     ours = json.loads(run("eval", pool, "--json").stdout)["selectors"]["elgate"]
     assert (ours["gain"], cells(page, "[data-group=replies]")[1]) == (100, f"{ours['calls']:.2f}")
 
@@ -107,6 +106,8 @@ def test_a_shadow_run_gives_the_rate_of_change_and_its_cost_with_tool_steps_and_
     assert float(cells(page, "[data-group=changed_replies]")[3]) >= 0
     assert cells(page, "[data-group=tool_steps]")[:3] == ["1", "1.00", "12"]
     assert cells(page, "[data-group=failed]")[:3] == ["1", "3.00", "not recorded"]
+    assert page.inner_text("#rates .rate:has(.supported) > :last-child") == "75.0% (3)"
+    assert page.locator("#rates .skipped").count() == 0
     assert "every sample failed" in page.inner_text("main")
 
 
@@ -135,12 +136,15 @@ def test_an_option_with_no_effect_is_warned_of_on_the_terminal_and_the_page(open
 
 
 @pytest.mark.slow
-def test_an_audit_gives_the_totals_of_the_whole_log(page):
-    totals = {"conversations": 40, "turns": 1200, "tool_steps": 300, "flagged": 60, "unchecked": 7, "skipped": 2}
-    page.set_content(render("log", [], [], audit=totals | {"faults": {"unsupported claim": 48}, "shown": 50}))
-    for words in ("60 of 1,200 assistant turns are flagged: 5.0%", "4.0% (48)", "The worst 50"):
-        assert words in page.inner_text("#audit")
-    assert cells(page, "#read") == ["40", "1,200", "300", "7", "2"]
+def test_a_right_first_reply_that_the_gate_lost_is_right_to_wrong_though_the_vote_lost_it_too(opened, page, tmp_path):
+    rows = [row("Lyle", "Norwick", "Norwick", answer="Lyle"), *[row("Lyle", "Norwick", "Norwick")] * 2]
+    opened(pool := write_lines(tmp_path / "pool.jsonl", rows))
+    page.select_option("#show", "right-to-wrong")
+    page.click(".row > summary")
+    assert page.inner_text("#count") == "1 of 3"
+    assert page.inner_text(".turned") == "The first reply is right here, and the gate is wrong."
+    found = json.loads(run("eval", pool, "--json").stdout)
+    assert [found[key]["elgate"]["kept"]["right_to_wrong"] for key in ("audit", "audit_versus_first")] == [0, 1]
 
 
 def test_a_failed_turn_is_scored_and_a_tool_step_is_not(shadow_run, tmp_path):

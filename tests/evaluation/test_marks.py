@@ -57,6 +57,7 @@ def test_stray_marks_and_idle_options_are_warned_of_and_the_later_mark_holds(tmp
         ([{"format": 2}], "upgrade"),
         ([{"question": "Where?"}], ":1: a mark needs"),
         ([{"id": "1", "key": "k", "better": ["gate"]}], "must be first or gate or same"),
+        ([{"id": "1", "key": "k", "flag": "right", "note": 7}], "`note` must be text"),
     ],
 )
 def test_a_bad_marks_file_is_refused_with_its_cause(tmp_path, lines, error):
@@ -77,9 +78,22 @@ def test_calibrate_changes_the_set_up_only_when_the_marks_show_a_reason(tmp_path
         run(*command, "--max-error", 0.1)
 
 
-def test_marks_on_an_audit_give_the_precision_of_its_flags_and_no_gain(tmp_path):
-    conversations = ROOT / "examples" / "conversations.jsonl"
-    turn = next(line for line in read_lines(run("audit", conversations, "--json").stdout) if line["faults"])
+def test_a_mark_does_not_land_on_the_same_words_over_other_documents(tmp_path):
+    other = select(QUESTION, ["Lyle"], evidence=["The harbor line closed."])
+    with pytest.raises(ValueError, match="match no turn"):
+        run("eval", log(tmp_path, other), "--marks", marks(tmp_path, (1, FLAGGED, {"flag": "right"})))
+
+
+@pytest.mark.parametrize("form", ["rows with an outcome", "an array", "decisions", "the audit's own JSON"])
+def test_marks_on_an_audit_give_the_precision_of_its_flags_and_never_speak_of_changes(tmp_path, form):
+    rows = [row | {"outcome": "resolved"} for row in read_lines((ROOT / "examples/conversations.jsonl").read_text())]
+    file = log(tmp_path, FLAGGED) if form == "decisions" else write_lines(tmp_path / "log.jsonl", rows[2:3])
+    if form == "an array":
+        file.write_text(json.dumps(rows[2:3], indent=1))
+    turns = read_lines(run("audit", file, "--json").stdout)
+    if form == "the audit's own JSON":
+        write_lines(file, turns)
+    [turn] = [line for line in turns if line["faults"]]
     given = marks(tmp_path, (turn["id"], Decision.model_validate(turn), {"flag": "right"}))
-    found = json.loads(run("eval", conversations, "--marks", given, "--json").stdout)["marks"]
-    assert (found["flags"]["precision"], found["versus_first"]) == (100, None)
+    share = "1 of 1 marked flags are right: a precision of 100.0% (95% interval 20.6 to 100.0)."
+    assert run("eval", file, "--marks", given).stdout == f"{share}\n"

@@ -9,7 +9,8 @@ from langgraph_elgate._core.record import Decision
 from langgraph_elgate._evaluation.marks import key_of
 from langgraph_elgate._evaluation.pool import as_row
 from langgraph_elgate._evaluation.report import render
-from tests.helpers import ASK, HARBOR, QUESTION, calls, gated, read_lines, scripted
+from tests.evaluation.commands import run
+from tests.helpers import ASK, HARBOR, QUESTION, calls, gated, read_lines, scripted, write_lines
 
 pytestmark = pytest.mark.slow
 HOSTILE = "</script><img src=x onerror=alert(1)><!--"
@@ -23,7 +24,6 @@ CHAT = [
     {"role": "tool", "tool_call_id": "c", "content": '{"order": "7741", "price": 25}'},
 ]
 REFUND = {"name": "refund", "parameters": {"type": "object", "properties": {"order": {"type": "string"}}}}
-TOTALS = {"conversations": 1, "turns": 2, "tool_steps": 0, "flagged": 2, "unchecked": 0, "skipped": 0, "shown": 2}
 
 
 def harbor(*replies):
@@ -35,9 +35,9 @@ def refund(*orders):
     return select([*CHAT, {"role": "user", "content": "Refund it."}], replies, tools=[REFUND])
 
 
-def written(folder, name, lines, **options):
+def written(folder, name, lines):
     rows = [as_row(line, place) for place, line in enumerate(lines, 1)]
-    (folder / name).write_text(render(name, [(row, row.logged) for row in rows], [], **options), encoding="utf-8")
+    (folder / name).write_text(render(name, [(row, row.logged) for row in rows], []), encoding="utf-8")
     return (folder / name).as_uri()
 
 
@@ -86,12 +86,12 @@ def unlabelled(folder, decisions):
 
 @pytest.fixture(scope="module")
 def audit(folder):
-    prose = select(CHAT, [f"Thanks for waiting. {INVENTED} It is order 7741."])
-    doubt = prose.candidates[0].proof.claims[-1]
-    doubt.supported = doubt.checked = False
-    prose.tool_calls = [{"name": "get_order", "args": {}}]  # An audit checks a turn's words apart from its calls.
-    lines = named({"prose": prose, "call": refund("9902")})
-    return written(folder, "audit.html", lines, audit=TOTALS | {"faults": {"unsupported claim": 2}})
+    look = {"name": "get_order", "args": {"id": "7741"}, "id": "d"}
+    prose = {"role": "assistant", "content": f"{INVENTED} The parcel travels slowly.", "tool_calls": [look]}
+    call = {"role": "assistant", "tool_calls": [{"name": "refund", "args": {"order": "9902"}, "id": "e"}]}
+    rows = [{"id": name, "messages": [*CHAT, turn]} for name, turn in {"prose": prose, "call": call}.items()]
+    run("audit", write_lines(folder / "log.jsonl", rows), "-o", folder / "audit.html")
+    return f"{(folder / 'audit.html').as_uri()}#open=prose,+turn+3&open=call,+turn+3"
 
 
 def listed(page, selector=".row"):
@@ -225,41 +225,55 @@ def test_marks_survive_a_reload_and_are_saved_as_a_file(page, unlabelled, decisi
         page.press(f"[data-anchor={row}] button[value={value}]", "Space")
     page.reload()
     assert page.locator("[aria-pressed=true]").all_inner_texts() == ["The gate's reply", "No, a false alarm"]
-    assert page.inner_text("#marked") == "2 of 6 marked."
+    assert page.inner_text("#marked") == "2 of 6 marked. Flags that are right: 0 of 1 (0%)."
+    flag = {"said": INVENTED, "why": decisions["flagged"].proof.claims[0].reason}
     with page.expect_download() as download:
         page.click("#save")
     assert read_lines(download.value.path().read_text(encoding="utf-8")) == [
         {"format": 1, "id": "shadow", "key": key_of(decisions["shadow"]), "better": "gate"},
-        {"format": 1, "id": "flagged", "key": key_of(decisions["flagged"]), "flag": "wrong"},
+        {"format": 1, "id": "flagged", "key": key_of(decisions["flagged"]), "flag": "wrong"} | flag,
     ]
 
 
 def test_an_audit_leads_with_the_flagged_sentence_and_never_speaks_of_votes(page, audit):
     page.goto(audit)
-    sentence, reason = page.inner_text(".row .finding").splitlines()
-    assert (sentence, "90" in reason) == (INVENTED, True)
-    page.goto(f"{audit}#open=prose&open=call")
-    assert [text.split("\n")[0] for text in page.locator(".body > :first-child").all_inner_texts()] == [
-        INVENTED,
-        'refund.order = "9902"',
-    ]
+    assert page.locator(".body > :first-child mark").all_inner_texts() == [INVENTED, 'refund(order="9902")']
     text = " ".join(page.locator("#heading, #guide, #filters, #list").all_inner_texts()).lower()
     assert [word for word in ("vote", "consensus", "winner", "sample", "decision") if word in text] == []
     assert page.locator(".review b").all_inner_texts() == ["Is the flag right?"] * 2
-    assert page.locator(".calls").all_inner_texts() == ["get_order()", 'refund(order="9902")']
+    assert page.locator(".calls").all_inner_texts() == ['get_order(id="7741")', 'refund(order="9902")']
 
 
 def test_an_unchecked_claim_is_not_coloured_as_unsupported(page, audit):
-    page.goto(f"{audit}#open=prose")
+    page.goto(audit)
     colours = page.locator(".turn > .reply mark").evaluate_all(
         "marks => Object.fromEntries(marks.map(mark => [mark.textContent, getComputedStyle(mark).backgroundColor]))"
     )
-    assert colours["It is order 7741."] != colours[INVENTED]
-    assert page.locator(".fault").count() == 1
+    assert colours["The parcel travels slowly."] != colours[INVENTED]
+    assert page.locator("[data-anchor^=prose] .fault").count() == 1
+
+
+def test_markdown_is_drawn_with_each_claim_still_marked_and_nothing_is_fetched_or_lost(page, folder):
+    hostile = f"![a](https://example.invalid/a.png) [b](javascript:alert(1)) {HOSTILE}"
+    replies = {
+        "list": f"## 🚋 Order\n\n1. Your order **7741** costs $25.\n2. Your order **7741** costs *$90*.\n\n{hostile}",
+        "table": "| order | price |\n| --- | --- |\n| 7741 | $25 |\n| 7741 | $90 |",
+        "spare": "| order |\n| --- |\n| 7741 | $90 |",
+        "product": "Your order 7741 costs 2*3*4 coins.",
+    }
+    address = written(folder, "markdown.html", named({name: select(CHAT, [text]) for name, text in replies.items()}))
+    page.goto(f"{address}#open={'&open='.join(replies)}")
+    drawn = {name: page.locator(f"[data-anchor={name}] .candidate > .reply") for name in replies}
+    assert drawn["list"].locator("h2, strong, em").all_inner_texts() == ["🚋 Order", "7741", "7741", "$90"]
+    assert "".join(drawn["list"].locator("li mark.unsupported").all_text_contents()) == INVENTED
+    assert hostile in drawn["list"].inner_text()
+    assert drawn["table"].locator("tr:has(mark.unsupported) td").all_inner_texts() == ["7741", "$90"]
+    assert [drawn[name].inner_text() for name in ("spare", "product")] == [replies["spare"], replies["product"]]
+    assert page.locator("img, .reply a").count() == 0
 
 
 def test_nothing_overflows_a_narrow_screen(page, unlabelled, audit, decisions):
     page.set_viewport_size({"width": 340, "height": 700})
-    for address in (f"{unlabelled}#open={'&open='.join(decisions)}", f"{audit}#open=prose&open=call"):
+    for address in (f"{unlabelled}#open={'&open='.join(decisions)}", audit):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340

@@ -3,8 +3,10 @@
 import pytest
 
 from langgraph_elgate import select
+from langgraph_elgate._evaluation.audit import AuditedTurn, Flag, Sort
+from langgraph_elgate._evaluation.findings import Findings
 from langgraph_elgate._evaluation.pool import as_row
-from langgraph_elgate._evaluation.report import render
+from langgraph_elgate._evaluation.report import render, render_audit
 from tests.proofs import (
     ASKED,
     FORBIDDEN,
@@ -25,15 +27,18 @@ from tests.proofs import (
 pytestmark = pytest.mark.slow
 
 HOSTILE = "<img src=x onerror=alert(1)>"
-AUDIT = dict.fromkeys(["conversations", "turns", "flagged", "shown"], 1) | {"faults": {}}
-AUDIT |= dict.fromkeys(["tool_steps", "unchecked", "skipped"], 0)
 
 
 @pytest.fixture
 def opened(page, tmp_path):
-    def row(decision, **options):
+    def row(decision, audit=False):
         decided = [(as_row({"question": decision.question}, "one", needs_replies=False), decision)]
-        (tmp_path / "page.html").write_text(render("Proofs", decided, [], **options), encoding="utf-8")
+        html = render("Proofs", decided, [])
+        if audit:
+            flags = [Flag(Sort.CLAIM, c.text, c.reason) for c in decision.proof.claims if c.support == "unsupported"]
+            (found := Findings()).count("one", AuditedTurn(1, decision, flags))
+            html = render_audit("Proofs", found, [], {})
+        (tmp_path / "page.html").write_text(html, encoding="utf-8")
         page.goto((tmp_path / "page.html").as_uri())
         if not page.locator(".row[open]").count():
             page.locator(".row > summary").click()
@@ -53,7 +58,7 @@ def test_each_claim_shows_its_quotations_its_working_and_its_prover(opened):
     assert STATUS in second.locator(".passage").inner_text()
 
 
-@pytest.mark.parametrize("audit", [None, AUDIT])
+@pytest.mark.parametrize("audit", [False, True])
 def test_a_fault_shows_what_goes_against_it_with_no_click(opened, audit):
     fault = opened(select(ASKED, [WRONG], prover=honest), audit=audit).locator(".fault")
     assert (WHY in fault.inner_text(), fault.locator("li").all_inner_texts()) == (

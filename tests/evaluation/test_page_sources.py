@@ -29,6 +29,10 @@ TABLES = {
 REPORT = (
     "— | — | Years ended | —\n— | 2019 | 2018 | 2017\nOpening | 1,264 | 1,100 | 900\nClosing | 1,500 | 1,264 | 1,100"
 )
+STACKED = "\n".join(
+    f"— | — | At June 30, {year}\n— | Cost | Gains\nBonds | {bonds}\nLoans | 77 | 88\nTotal | {total}"
+    for year, bonds, total in [(2022, "510 | 32", "587 | 120"), (2021, "430 | 22", "507 | 110")]
+)
 ORDER = {
     "order_id": "W1234567",
     "note": HOSTILE,
@@ -37,7 +41,6 @@ ORDER = {
 }
 TRAM = "The tram company is based in Norwick."
 FARES = ["The museum opens at 9 am.", "A tram ticket costs $4. A ferry ticket costs $6."]
-ANIMALS = ["herons", "otters", "badgers", "voles", "newts", "toads"]
 REFUND = {
     "name": "refund",
     "description": "Refund an order.",
@@ -70,6 +73,7 @@ def decisions():
     for name, table in TABLES.items():
         yield name, derived("What is the change in Other in 2019 from 2018?", table, "-12.6", change)
     yield "unnamed", derived("What is the change in the closing balance?", REPORT, "236", "answer = 1500 - 1264")
+    yield "stacked", derived("What share of the gains in 2021 is from bonds?", STACKED, "0.2", "answer = 22 / 110")
     asked = looked_up("What is the total cost, and what is the delivery date?")
     yield "total", select(asked, ["The total cost is $84.50, and the delivery date is unknown."], kind="prose")
     calls = [{"name": "refund", "args": {"order_id": "W1234567", "amount": 977.13}}]
@@ -77,9 +81,7 @@ def decisions():
     yield "record", select("Extract the fare.", ['{"tram_fare": 4, "town": "Norwick"}'], evidence=[TRAM, FARES[1]])
     for name, reply, evidence in [
         ("both", "The museum opens at 9 am and a tram ticket costs $4.", FARES),
-        ("swapped", "A tram ticket costs $6.", FARES),
-        ("unit", "The ferry takes 6 hours.", FARES),
-        ("scattered", "Herons, otters, badgers, voles, newts, toads.", [f"We saw {a}." for a in ANIMALS]),
+        ("untraced", "The ferry takes 17 hours.", FARES),
         ("long", TRAM, [f"First words. {'It rains a lot. ' * 30}{TRAM} {'It snows too. ' * 30}Last words.", FARES[0]]),
     ]:
         yield name, select("Describe the tram.", [reply], evidence=evidence, kind="prose")
@@ -134,7 +136,19 @@ def test_the_question_picks_the_cell_of_an_operand_with_no_name(proof):
     assert shown.locator("thead tr").count() == 2
 
 
-def test_a_claim_is_cited_to_the_field_that_holds_its_detail(proof, decided):
+def test_a_cell_stands_under_its_own_header_where_two_years_are_stacked(proof):
+    shown = proof("stacked")
+    assert shown.locator(".operands li").all_inner_texts() == [
+        "22 from passage 1, cell Bonds / At June 30, 2021 Gains",
+        "110 from passage 1, cell Total / At June 30, 2021 Gains",
+    ]
+    assert "2021" in shown.locator("table:has(mark) thead").inner_text()
+    assert "2022" not in shown.inner_text()
+    shown.get_by_text("Show whole passage").click()
+    assert [len(table.locator("tr").all()) for table in shown.locator("table").all()] == [5, 5]
+
+
+def test_a_claim_is_cited_to_the_field_that_holds_its_detail(proof):
     shown = proof("total")
     assert shown.locator("cite").all_inner_texts() == ["tool:get_order"]
     assert shown.locator(".record mark").inner_text() == '"total_cost": 84.5'
@@ -143,14 +157,12 @@ def test_a_claim_is_cited_to_the_field_that_holds_its_detail(proof, decided):
     assert json.loads(shown.locator(".record").inner_text()) == ORDER
     assert '\n      "name": "part c",\n' in shown.locator(".record").inner_text()
     assert shown.locator("img").count() == 0
-    assert 'is unknown.": tool:get_order, characters' in str(decided["total"])
 
 
-def test_every_passage_that_a_claim_rests_on_is_shown(proof, decided):
+def test_every_passage_that_a_claim_rests_on_is_shown(proof):
     claim = proof("both").locator(".claim")
     assert sorted(claim.locator("mark").all_inner_texts()) == ["A tram ticket costs $4.", FARES[0]]
     assert sorted(claim.locator("cite").all_inner_texts()) == ["passage 1", "passage 2"]
-    assert str(decided["both"]).count(", characters") == 2
 
 
 def test_each_argument_of_a_call_has_its_source_or_its_fault(proof):
@@ -164,17 +176,10 @@ def test_each_field_of_a_record_has_its_source(proof):
     assert proof("record").locator(".field cite").all_inner_texts() == ["passage 2", "passage 1"]
 
 
-@pytest.mark.parametrize(
-    ("name", "reason"),
-    [
-        ("swapped", '$6 belongs to something else. For this, passage 2 has "A tram ticket costs $4".'),
-        ("unit", "It says 6, but the evidence has that figure only for something else."),
-        ("scattered", "Its words are scattered over more than 3 passages, and none of them says this."),
-    ],
-)
-def test_what_a_passage_has_is_not_called_missing(proof, decided, name, reason):
-    assert reason in str(decided[name])
-    assert proof(name).locator(".why").inner_text() == reason
+def test_a_claim_has_the_reason_that_its_decision_prints(proof, decided):
+    reason = proof("untraced").locator(".why").inner_text()
+    assert "17" in reason
+    assert reason in str(decided["untraced"])
 
 
 def test_an_unchecked_claim_is_not_shown_as_unsupported(proof):

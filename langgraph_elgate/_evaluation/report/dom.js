@@ -8,7 +8,7 @@ function make(name, className, ...children) {
 
 const byId = (id) => document.getElementById(id);
 const tag = (name, words = name) => name && make("span", `tag ${name}`, words);
-const marked = (pieces) => pieces.map(([text, kind]) => (kind ? make("mark", kind, text) : text));
+const marked = (pieces) => pieces.map(([text, kind]) => (kind && text ? make("mark", kind, text) : text));
 const unmarked = (pieces) => pieces.map(([text]) => text).join("");
 const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 

@@ -1,9 +1,6 @@
-"""One decision as the page's script takes it.
+"""One decision as the page's script takes it. Text is cut into pieces here, since JavaScript counts differently."""
 
-Text is cut into marked pieces here, because JavaScript counts characters differently.
-"""
-
-from collections.abc import Iterator
+from dataclasses import asdict
 
 from ..._core.describe import label, shorten, written_calls
 from ..._core.proof import Candidate, Derivation, Sample
@@ -11,28 +8,26 @@ from ..._core.record import Decision
 from ..._kinds import KINDS
 from ..._models.transcript import plain_calls
 from ..._models.types import Json
+from ..comparison import is_scored, scores_of
 from ..cost import cost_of
+from ..findings import Flagged
 from ..marks import key_of
 from ..pool import Row, every_sample_failed, first_sample, is_changed, passed_a_call
-from .difference import Pieces, difference
-from .figures import result_of
 from .sources import passages_of, proof_of
-
-_SPEAKERS = {"system": "System", "user": "User", "assistant": "Agent"}
-_TURNED: dict[object, str] = {(True, False): "right-to-wrong", (False, True): "wrong-to-right"}
 
 
 def _written(reply: Decision | Sample | Derivation) -> str:
     return "\n".join(filter(None, [reply.text, written_calls(plain_calls(reply.tool_calls))]))
 
 
-def _marked(candidate: Candidate) -> Pieces:
+def _marked(candidate: Candidate) -> list[tuple[str, str]]:
+    """Cut a reply into pieces, each with its claim's support, or with `""` between claims."""
     text, at = candidate.text or "", 0
-    pieces: Pieces = []
+    pieces = []
     for claim in candidate.proof.claims if candidate.proof else ():
         start = claim.reply_start if text.startswith(claim.text, claim.reply_start) else text.find(claim.text, at)
         if start >= at:
-            pieces += [(text[at:start], ""), (claim.text, claim.support)]
+            pieces += [(text[at:start], ""), (claim.text, "unsupported doubt" if claim.doubted else claim.support)]
             at = start + len(claim.text)
     return [*pieces, (text[at:], "")]
 
@@ -46,34 +41,15 @@ def _winner(decision: Decision) -> Candidate | None:
 
 
 def _candidate(candidate: Candidate, decision: Decision, winner: Candidate | None) -> Json:
-    wordings = dict.fromkeys(decision.samples[at].text for at in candidate.samples)
     return {
         "label": label(candidate),
         "winner": candidate is winner,
         "support": candidate.support,
-        **candidate.model_dump(include={"votes", "consensus", "score"}),
+        **candidate.model_dump(include={"votes", "consensus", "score", "samples"}),
         "reply": _marked(candidate),
         "calls": written_calls(plain_calls((decision if candidate is winner else candidate).tool_calls)),
-        "alike": [text for text in wordings if text and text != candidate.text],
         "proof": proof_of(candidate, decision),
     }
-
-
-def _tie(decision: Decision) -> str:
-    """Say what made one answer the consensus, where others had as many votes."""
-    consensus = next((c for c in decision.candidates if c.consensus), None)
-    level = [c for c in decision.candidates if consensus and c.votes == consensus.votes]
-    if not consensus or len(level) < 2:
-        return ""
-    kind = KINDS.get(decision.kind or "")
-    if not (kind and kind.has_claims):
-        how = "it was sampled first" if min(consensus.samples) == min(min(c.samples) for c in level) else "it led"
-    elif sum(c.score is not None and c.support == consensus.support for c in level) > 1:
-        how = "the judge scored none of its equals higher"
-    else:
-        how = "the evidence backs it best, or else it is the most like the others, or the earliest"
-    votes = f"{consensus.votes} vote{'' if consensus.votes == 1 else 's'}"
-    return f"A tie: {len(level)} answers have {votes} each. “{label(consensus)}” is the consensus because {how}."
 
 
 def _in_doubt(decision: Decision, *, changed: bool) -> Candidate | None:
@@ -94,95 +70,63 @@ def _faults(candidate: Candidate | None, decision: Decision) -> list[Json]:
         return []
     proof = proof_of(candidate, decision)
     failing = [part for part in (*proof["claims"], *proof["fields"]) if part["support"] == "unsupported"]
-    reason = proof["note"] or "Nothing in the evidence backs this answer."
     said = written_calls(plain_calls(candidate.tool_calls)) or (label(candidate) if candidate.answer else "")
-    whole = {"text": said, "reason": reason}
-    faults = ({key: part[key] for key in ("text", "reason", "quotes", "working") if key in part} for part in failing)
-    return list(faults) or [whole]
-
-
-def _cost(row: Row, decision: Decision) -> str:
-    cost = cost_of(row, decision)
-    parts = [f"{cost.calls} model call{'' if cost.calls == 1 else 's'}"]
-    parts += [f"{cost.tokens:,} tokens"] if cost.tokens else []
-    parts += [f"{cost.seconds:.2f} seconds"] if cost.seconds else []
-    return f"This turn cost {', '.join(parts)}. The first reply alone is one call."
+    return failing or [{"text": said, "reason": proof["note"] or "Nothing in the evidence backs this answer."}]
 
 
 def _pair(row: Row, decision: Decision) -> Json | None:
     """Set the gate's reply beside the first, if they differ."""
     if not is_changed(decision):
         return None
-    before, after = difference(_written(decision.samples[first_sample(decision)]), _written(decision))
-    return {"first": before, "gate": after, "cost": _cost(row, decision)}
+    first = _written(decision.samples[first_sample(decision)])
+    return {"first": first, "gate": _written(decision), "cost": asdict(cost_of(row, decision))}
 
 
-def _conversation(decision: Decision) -> Iterator[Json]:
-    tools: dict[object, str] = {}
-    for message in decision.conversation:
-        role, text = str(message.get("role")), str(message.get("content") or "")
-        if role == "tool":
-            name = message.get("name") or tools.get(message.get("tool_call_id"), "a tool")
-            speaker = f"{'Error' if message.get('status') == 'error' else 'Result'} from {name}"
-            yield {"role": role, "speaker": speaker, "text": text}
-        elif text:
-            yield {"role": role if role in _SPEAKERS else "other", "speaker": _SPEAKERS.get(role, role), "text": text}
-        if calls := message.get("tool_calls"):
-            tools |= {call.get("id"): call.get("name") for call in calls}
-            yield {"role": "call", "speaker": "Agent calls", "text": written_calls(plain_calls(calls))}
+def _messages(transcript: list[Json]) -> list[Json]:
+    return [{**message, "calls": written_calls(plain_calls(message.get("tool_calls") or ()))} for message in transcript]
 
 
-def _unvoted(decision: Decision) -> list[Json]:
-    """List the replies that no candidate shows. A skipped turn's own reply is shown apart."""
-    shown = {at for candidate in decision.candidates for at in candidate.samples} | {decision.winner}
-    samples = [
-        {"note": f"Sample {at} had no vote: {sample.note or 'the turn was skipped'}.", "text": _written(sample)}
-        for at, sample in enumerate(decision.samples)
-        if at not in shown
-    ]
-    return samples + [
-        {"note": f"Repair {at} did not count: {repair.note}.", "text": _written(repair)}
-        for at, repair in enumerate(decision.derivations)
-        if repair.note
-    ]
-
-
-def entry(row: Row, decision: Decision, *, audited: bool = False) -> Json:
-    """Give all that the page shows of one decision. An `audited` one is a logged turn, on which nothing voted."""
+def entry(row: Row, decision: Decision) -> Json:
+    """Give all that the page shows of one decision. Its `texts` are those that may be Markdown."""
     failed = every_sample_failed(decision)
-    pair = None if audited else _pair(row, decision)
+    pair = _pair(row, decision)
     flagged, winner = decision.support == "unsupported", _winner(decision)
-    result = result_of(row, decision)
     answer = Candidate(answer=decision.answer, unit=decision.unit)
-    said = shorten(_written(decision), 200 if audited else 45) if audited or decision.answer is None else label(answer)
-    notes = [f"Judge: {decision.judge}."] if decision.judge else []
-    notes += ["In shadow: the user got the first reply."] if decision.shadow else []
+    said = shorten(_written(decision), 45) if decision.answer is None else label(answer)
+    faults = _faults(_in_doubt(decision, changed=bool(pair)), decision)
+    spoken = [str(message.get("content")) for message in decision.conversation if message.get("role") == "assistant"]
     return {
         "id": str(row.id),
-        "key": key_of(decision),
-        "audited": audited,
-        "shadow": decision.shadow,
-        "question": decision.question,
+        "key": key_of(decision, row),
+        **decision.model_dump(include={"shadow", "question", "support", "reason", "judge", "winner"}),
         "answer": "every sample failed" if failed else said,
         "outcome": "failed" if failed else decision.outcome,
-        "support": decision.support,
         "failed": failed,
         "flagged": flagged,
         "tool_step": passed_a_call(decision),
-        "reason": "" if audited and decision.candidates else decision.reason,
-        "tie": _tie(decision),
-        "faults": _faults(_in_doubt(decision, changed=bool(pair)), decision),
+        "is_prose": bool((kind := KINDS.get(decision.kind or "")) and kind.has_claims),
+        "faults": faults,
         "pair": pair,
         "review": None if row.labelled else "better" if pair else "flag" if flagged else None,
         "gold": row.gold,
-        "result": {True: "right", False: "wrong", None: ""}[result["right"]],
+        "scores": scores_of(row, decision) if is_scored(row) else {},
         "baseline": row.baseline,
-        "turned": _TURNED.get((result["baseline_right"], result["right"]), ""),
-        "conversation": list(_conversation(decision)),
+        "conversation": _messages(decision.conversation),
         "passed": "" if decision.candidates else _written(decision),
         "candidates": [_candidate(candidate, decision, winner) for candidate in decision.candidates],
-        "unvoted": _unvoted(decision),
+        "samples": [{"note": sample.note, "text": _written(sample)} for sample in decision.samples],
+        "repairs": [{"note": repair.note, "text": repair.note and _written(repair)} for repair in decision.derivations],
         "passages": passages_of(decision),
         "errors": [f"{error.stage} failed: {error.message}" for error in decision.errors],
-        "notes": notes,
+        "texts": [decision.text, *spoken, *(s.text for s in decision.samples), *(fault["text"] for fault in faults)],
     }
+
+
+def audited_entry(found: Flagged) -> Json:
+    """Give a turn that an audit flagged. If it was not kept whole, that is only its flags."""
+    listed = {"id": found.id, "key": found.key, "doubted": found.doubted, "flags": found.flags, "audited": True}
+    if not (turn := found.turn):
+        return listed | {"texts": [flag["said"] for flag in found.flags]}
+    whole = entry(Row(found.id, "", [], [], [], [], []), turn.decision)
+    whole["texts"] += [message["content"] for message in turn.followed if message["role"] == "assistant"]
+    return whole | listed | {"followed": _messages(turn.followed), "pair": None, "review": "flag"}

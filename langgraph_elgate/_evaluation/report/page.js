@@ -1,7 +1,5 @@
 // The list: its search and filters, which live in the address with the open rows.
 const PAGE = 100;
-const entries = JSON.parse(byId("data").textContent);
-const isAudit = entries.every((entry) => entry.audited);
 const controls = [...byId("filters").querySelectorAll("input, select")];
 let matches = [];
 let drawn = 0;
@@ -9,17 +7,34 @@ let lastChanged = null;
 
 const byValue = (key) => [...new Set(entries.map((entry) => entry[key]))].filter(Boolean).sort().map((value) => [value, value, (entry) => entry[key] === value]);
 
+const byFlag = (key) => {
+  const values = [...new Set(entries.flatMap((entry) => gravest(entry).map((flag) => flag[key])))].filter(Boolean).sort();
+  return values.map((value) => [value, value, (entry) => gravest(entry).some((flag) => flag[key] === value)]);
+};
+const DECIDED = [
+  ["changed", "changed from the first reply", (entry) => entry.pair],
+  ["flagged", "flagged", (entry) => entry.flagged],
+  ["wrong-to-right", "wrong to right", (entry) => entry.turned === "wrong-to-right"],
+  ["right-to-wrong", "right to wrong", (entry) => entry.turned === "right-to-wrong"],
+  ["failed", "every sample failed", (entry) => entry.failed],
+  ["tool-step", "only called a tool", (entry) => entry.tool_step],
+];
+const AUDITED = [
+  ["faults", "faults", (entry) => !entry.doubted],
+  ["doubts", "doubts", (entry) => entry.doubted],
+];
+const MARKED = [
+  ["no", "not marked", (entry) => entry.review && !verdictOn(entry)],
+  ["yes", "marked", (entry) => entry.review && verdictOn(entry)],
+];
+
 // For each filter: what it says when it is off, and then each choice's value, words and test.
 const FILTERS = {
-  show: [
-    isAudit ? "all turns" : "all decisions",
-    ["changed", "changed from the first reply", (entry) => entry.pair],
-    ["flagged", "flagged", (entry) => entry.flagged],
-    ["wrong-to-right", "wrong to right", (entry) => entry.turned === "wrong-to-right"],
-    ["right-to-wrong", "right to wrong", (entry) => entry.turned === "right-to-wrong"],
-    ["failed", "every sample failed", (entry) => entry.failed],
-    ["tool-step", "only called a tool", (entry) => entry.tool_step],
-  ],
+  show: isAudit ? ["faults and doubts", ...AUDITED] : ["all decisions", ...DECIDED],
+  sort: ["any sort", ...(isAudit ? byFlag("sort") : [])],
+  cause: ["any cause", ...(isAudit ? byFlag("cause") : [])],
+  tool: ["any tool", ...(isAudit ? byFlag("tool") : [])],
+  mark: ["marked or not", ...(entries.some((entry) => entry.review) ? MARKED : [])],
   outcome: ["any outcome", ...(isAudit ? [] : byValue("outcome"))],
   support: ["any support", ...(isAudit ? [] : byValue("support"))],
   result: ["right or wrong", ...byValue("result")],
@@ -31,8 +46,9 @@ function fillFilters() {
     byId(id).append(new Option(off, ""));
     for (const [value, words, test] of choices) {
       const count = entries.filter(test).length;
-      // That no answer went from right to wrong is worth seeing.
-      if ((count && !(isAudit && count === entries.length)) || (isScored && value.includes("-to-"))) byId(id).append(new Option(`${words} (${count.toLocaleString("en")})`, value));
+      // Marks come and go, so they have no count. That no answer went from right to wrong is worth seeing.
+      if (id === "mark") byId(id).append(new Option(words, value));
+      else if (count || (isScored && value.includes("-to-"))) byId(id).append(new Option(`${words} (${count.toLocaleString("en")})`, value));
     }
     byId(id).hidden = byId(id).length === 1;
   }
@@ -48,10 +64,10 @@ function giveAnchors() {
 }
 
 function searchable(entry) {
-  const replies = entry.candidates.flatMap((each) => [unmarked(each.reply), each.calls, ...each.alike]);
-  const rest = [...entry.unvoted, ...entry.faults].flatMap((each) => [each.text, each.reason]);
-  const parts = [entry.id, entry.question, entry.answer, entry.passed, entry.pair && unmarked(entry.pair.gate)];
-  return [...parts, ...replies, ...rest, ...entry.gold, ...entry.errors].join("\n").toLowerCase();
+  const replies = [...entry.candidates.flatMap((each) => [unmarked(each.reply), each.calls]), ...[...entry.samples, ...entry.repairs].map((each) => each.text)];
+  const faults = [...entry.faults.flatMap((each) => [each.text, each.reason]), ...entry.flags.flatMap((flag) => [flag.said, flag.why, flag.cause, flag.tool])];
+  const parts = [entry.id, entry.question, entry.answer, entry.passed, entry.pair?.gate];
+  return [...parts, ...replies, ...faults, ...entry.gold, ...entry.errors].join("\n").toLowerCase();
 }
 
 function matching() {
@@ -59,7 +75,7 @@ function matching() {
   const tests = Object.entries(FILTERS).flatMap(([id, [, ...choices]]) => choices.filter(([value]) => value === byId(id).value));
   const hasWords = (entry) => words.every((word) => (entry.searchable ??= searchable(entry)).includes(word));
   const found = entries.filter((entry) => tests.every(([, , test]) => test(entry)) && hasWords(entry));
-  return found.sort((a, b) => a.tool_step - b.tool_step);
+  return isAudit ? found : found.sort((a, b) => a.tool_step - b.tool_step);
 }
 
 // Draws rows until there are `count`, and returns the new ones.
@@ -114,9 +130,9 @@ function followControl({ target }) {
 
 function introduce() {
   const guide = isAudit
-    ? "Open a turn to see it in its conversation, and to mark whether the flag is right."
+    ? `Open a turn to see it in its conversation, and to mark whether the flag is right.${leftOut()}`
     : "Open a row to see the replies and the proof. The consensus is the answer that most replies gave, and a certificate is its backing in the evidence or a checked calculation. Supported means backed, not proven true.";
-  byId("heading").textContent = isAudit ? "Turns, worst first" : "Decisions";
+  byId("heading").textContent = isAudit ? "Flagged turns, faults first" : "Decisions";
   byId("guide").textContent = entries.length ? guide : "There is no turn to list.";
   byId("filters").hidden = !entries.length;
 }
@@ -126,6 +142,7 @@ byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("more").addEventListener("click", () => drawRows(drawn + PAGE)[0].firstChild.focus());
 byId("list").addEventListener("toggle", ({ target }) => target.matches(".row") && history.replaceState(null, "", address()), true);
 addEventListener("popstate", followAddress);
+if (isAudit) drawFindings();
 introduce();
 giveAnchors();
 fillFilters();
