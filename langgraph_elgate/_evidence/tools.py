@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from .._core.proof import Passage
-from .._language.cues import ECHO, FREE_TEXT_KEY, MEMORY_TOOL, NOTHING_FOUND, REFUSED, TOOL_ERROR
+from .._language.cues import ECHO, FILE_KEYS, FREE_TEXT_KEY, MEMORY_TOOL, NOTHING_FOUND, REFUSED, TOOL_ERROR
 from .._language.reply import json_object
 from .._language.reports import names_an_action, only_looks
 from .._language.text import STOPWORDS, sentence_spans, stem, terms, words
@@ -212,7 +212,9 @@ def tool_passages(
             written |= _spellings(_written(use.arguments.get("value"), "text"))
         if is_trimmed(message) or (tools is not None and use.name not in tools):
             continue
-        guesses, source = _Guesses(use.arguments), TOOL + use.name
+        # A call that succeeded shows that its file is real, so the file's name is no guess.
+        guesses = _Guesses({key: value for key, value in use.arguments.items() if use.failed or key not in FILE_KEYS})
+        source = TOOL + use.name
         for passage in _returned(message, source):
             text = _without_own_words(passage.text, written)
             if guessed := set().union(*(terms for _, _, terms in islice(guesses.found_in(text, known), _MOST_ECHOES))):

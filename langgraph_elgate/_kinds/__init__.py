@@ -29,4 +29,8 @@ def recognise(turn: Inquiry, replies: Sequence[Reply | None], named: Kind | None
     readable = [reply for reply in opened if isinstance(reply, Unwrapped)]
     if turn.in_conversation and not any(is_short_answer(reply, turn.question, turn.has_evidence) for reply in readable):
         return PROSE
+    is_an_order = not (turn.question.stands_alone or turn.question.wants_quantity or "?" in turn.question.text)
+    if is_an_order and not turn.extractor and any(use.is_recent and use.has_acted for use in turn.uses):
+        # After an action that the user ordered, "Done." answers no question.
+        return PROSE
     return usual_kind(readable, turn.question, turn.has_evidence)

@@ -207,7 +207,8 @@ class Calls(Kind):
         if _is_refused(incumbent):
             return "No call runs in the place of one that a rule refuses."
         if is_disproved(incumbent):
-            return None if self._is_proved_correction(turn, incumbent, rival) else "It is no proved correction."
+            is_mended = self._is_proved_correction(turn, incumbent, rival)
+            return None if is_mended else "It is not the agent's own correction, with a proof."
         faulty = [_faulty_arguments(turn, call) for call in incumbent.tool_calls]
         calls, others = ([_as_meant(turn, call) for call in c.tool_calls] for c in (incumbent, rival))
         return None if same_but_for(calls, others, faulty) else "It changes more than the fault."

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
+from itertools import groupby
 from math import ceil
 from typing import Any, cast
 
@@ -85,7 +86,11 @@ def _items(turn: Turn, candidate: Candidate) -> tuple[list[str], list[str]]:
         return [call["name"] for call in calls], [written_calls([call]) for call in calls]
     text = candidate.text or ""
     proved = {c.reply_end for c in claims_of(turn, text).claims if c.supported and turn.settings.prove != "all"}
-    said = [s.text for s in statements_of(turn, text) if s.end not in proved and s.role not in ("code", "header")]
+    left = [statement for statement in statements_of(turn, text) if statement.end not in proved]
+    said = [statement.text for statement in left if statement.role not in ("code", "header")]
+    # A table's header, and a block of code as a whole, come last, since they seldom claim anything.
+    runs = ((role, list(run)) for role, run in groupby(left, lambda statement: statement.role))
+    said += [text[run[0].start : run[-1].end] for role, run in runs if role in ("code", "header")]
     return said, said
 
 

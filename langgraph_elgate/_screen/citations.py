@@ -17,9 +17,10 @@ from .tracing import homes_of
 
 WRONG_CITATION = "wrong citation"
 
-_ENTRY = re.compile(r"^[ \t*-]*(?:\[\^?(\d{1,3})\]|(\d{1,3})[.)] )(.*)", re.MULTILINE)
-_BETWEEN = " ,;()[]^0123456789"
-"""What may stand between a sentence and the citations that close it."""
+_ENTRY = re.compile(r"^[ \t*-]*(?:\[\^?(\d{1,3}|[\w -]{1,40}(?=\]:))\]|(\d{1,3})[.)] )(.*)", re.MULTILINE)
+_REFERENCE = re.compile(r"(?<=\])\[([\w -]{1,40})\]")
+_CLOSING = re.compile(r"(?:[ ,(*]{0,3}\[[^\]\n]{1,80}\](?:\([^)\s]{1,500}\))?\)?){1,20}(?!\(|\]|\)|[ ,]*[a-z])")
+"""The citations that stand after a full stop, and before any next sentence."""
 
 _Mark = tuple[int, Hashable]
 """A citation's place in its claim, and the number or the link that it gives."""
@@ -36,14 +37,14 @@ class Citations:
         return self._sources()
 
     @cached_property
-    def _entries(self) -> Mapping[int, str]:
+    def _entries(self) -> Mapping[str, str]:
         """The reply's own list of sources. An item of any other numbered list has no link, and is left out."""
         entries = ((m[1], m[2], m[3]) for m in _ENTRY.finditer(self._reply))
-        return {int(mark or item): text for mark, item, text in entries if mark or any(links(text))}
+        return {mark or item: text for mark, item, text in entries if mark or any(links(text))}
 
     def _named(self, name: Hashable) -> list[Origin]:
         """Find the sources that a link or a number points at. The reply's own list comes before the evidence's."""
-        if not (isinstance(name, int) and (entry := self._entries.get(name))):
+        if not (entry := self._entries.get(str(name))):
             return [origin for origin in self._origins if name in origin.names]
         by_link = [origin for key, _ in links(entry) for origin in self._named(key)]
         said = entry.lower()
@@ -52,11 +53,11 @@ class Citations:
     def _marks(self, claim: Claim) -> list[_Mark]:
         """List a claim's citations by their place in its text. One that opens a sentence closes the one before."""
         start, end = claim.reply_start, claim.reply_end
-        after = self._reply[end : end + 40].partition("\n")[0]
-        text = claim.text + after[: len(after) - len(after.lstrip(_BETWEEN))]
+        text = claim.text + _closing(self._reply, end)
         marks: list[_Mark] = [(m.start(), int(n)) for m in CITATION.finditer(text) for n in m[1].split(",")]
-        marks = [(at, name) for at, name in marks if text[:at].strip(f"{_BETWEEN}*")]
-        marks += [(at, key) for key, at in links(text) if text[:at].endswith("](")]
+        marks += [(m.start(), m[1]) for m in _REFERENCE.finditer(text) if not m[1].isdecimal()]
+        marks += [(at, key) for key, at in links(text) if text[:at].endswith("(")]
+        marks = [(at, name) for at, name in marks if at >= len(_closing(text, 0))]
         marks += [(at - start, key) for at, key in self._annotated if start < at <= end + 1]
         return sorted(marks, key=lambda mark: mark[0])
 
@@ -94,10 +95,16 @@ class Citations:
     def against_proof(self, claim: Claim) -> Claim:
         """Find fault with a proved claim that quotes other sources, and none that it cites."""
         quotes = [c.quote for c in (claim, *claim.sources) if c.quote] if claim.supported else []
+        # A quotation of the link itself shows only that the source exists.
+        quotes = [quote for quote in quotes if not any(links(quote))] or quotes
         cited = self._cited(self._marks(claim)) if quotes else []
         if cited and not _have_any(cited, quotes) and _have_any(self._origins, quotes):
             return _miscited(claim, "What backs it is not in the source that it cites, but in another.")
         return claim
+
+
+def _closing(text: str, at: int) -> str:
+    return found[0] if (found := _CLOSING.match(text, at)) else ""
 
 
 def _have_any(sources: Sequence[Origin], quotes: Sequence[str]) -> bool:

@@ -4,7 +4,7 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from langgraph_elgate import select
-from tests.helpers import calls, gated, verdict
+from tests.helpers import calls, gated, scripted, verdict
 from tests.langgraph.test_sentences import Speaking
 
 PAGES = {
@@ -42,6 +42,9 @@ def causes(messages, reply, **options):
         SAID + "[^7].\n\n[^7]: {}",
         SAID + " [1].\n\nSources:\n1. [Harvest news]({})",
         SAID + " ([source]({})).",
+        SAID + ". [Source]({}) It was a good year.",
+        SAID + " ([study][m]).\n\n[m]: {}",
+        SAID + " ({}).",
         "According to [the news]({}), the mill pressed 4,150 tonnes.",
     ],
 )
@@ -115,3 +118,15 @@ def test_a_streamed_sentence_with_a_wrong_citation_is_held():
     agent = gated("middleware", model, stream="sentences", prover=False)
     chunks = agent.stream({"messages": searched(LAYOUTS["numbered"])}, stream_mode="messages")
     assert "".join(chunk.text for chunk, _ in chunks) == f"{opening} {reply.format(1)}"
+
+
+def test_a_link_after_a_full_stop_cites_the_sentence_before():
+    reply = f"{SAID}. [Source]({MILL}) The port shipped 17,300 crates. [Source]({PORT})"
+    proof = {"1": {"quotes": [PAGES[MILL]]}, "2": {"quotes": [PAGES[PORT], MILL]}, "3": {"quotes": [PORT]}}
+    assert verdict(searched(LAYOUTS["records"]), reply, prover=scripted(json.dumps(proof)), prove="all") == "supported"
+
+
+def test_quoting_a_link_does_not_excuse_citing_it():
+    prover = scripted(json.dumps({"1": {"quotes": ["The Orne mill pressed", PORT]}}))
+    reply = f"The harvest went to a mill on the Orne ([news]({PORT}))."
+    assert causes(searched(LAYOUTS["records"]), reply, prover=prover, prove="all") == ["wrong citation"]

@@ -125,3 +125,24 @@ def test_a_successful_calls_arguments_back_a_summary_of_it():
 def test_commands_code_and_plans_are_the_agents_to_choose(step, expected):
     tools = [{"name": call["name"]} for call in step.tool_calls] if isinstance(step, AIMessage) else None
     assert verdict(CODING, step, tools=tools) in expected
+
+
+def test_a_result_that_names_the_edited_file_can_be_quoted():
+    steps, prover = ran("edit_file", "Edited src/abv.py", path="src/abv.py"), scripted('{"1": ["Edited src/abv.py"]}')
+    assert verdict([*CODING, *steps], "I fixed `src/abv.py`.", prover=prover, prove="all") == "supported"
+
+
+@pytest.mark.parametrize(
+    "shown", ["```python\nrate = half(x)\nreturn rate\n```", "| file | lines on order |\n| --- | --- |"]
+)
+@pytest.mark.parametrize(("entry", "expected"), [("none", "supported"), ({"verdict": "unsourced"}, "fault")])
+def test_a_block_of_code_and_a_tables_header_are_each_one_item(shown, entry, expected):
+    prover = scripted(json.dumps({"1": {"quotes": ["Edited."]}, "2": entry}))
+    assert verdict([*CODING, *EDIT], f"I edited the file.\n\n{shown}", prover=prover, prove="all") == expected
+
+
+def test_done_after_an_action_is_no_short_answer_to_look_up():
+    assert (
+        verdict([HumanMessage("Chill HL-2291."), *ran("chill", '{"ok": true}', batch="HL-2291")], "Done.")
+        == "unchecked"
+    )
