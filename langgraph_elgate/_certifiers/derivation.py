@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from functools import partial
+from itertools import groupby, islice
 
 from .._core.proof import Certificate, Operand
 from .._evidence.search import Page
+from .._evidence.things import terms_of
 from .._language.cues import IMPLIED_NUMBERS
 from .._language.figures import Figure, figures, plain
 from .._language.question import Question
+from .._language.reports import spaced
 from .._solver import Refused, Solution, solve
 from .._verifier import CONSTANTS
-from .operands import best_fit
 
 _MOST_PLACES = 50
 
@@ -48,6 +50,20 @@ def readings(figure: Figure) -> Iterator[Fraction]:
         yield from (Fraction(abs(figure.value.numerator)), Fraction(figure.value.denominator))
 
 
+def _stems(label: str) -> frozenset[str]:
+    """Give a label's stems, so that `sales_fy2019` and "Sales, FY 2019" have the same."""
+    return terms_of(" ".join("".join(run) for _, run in groupby(spaced(label), str.isdigit)))
+
+
+def _fit(name: str, question: Question, place: tuple[Page, Figure]) -> tuple[bool, int, int, int]:
+    """Rank one of several equal figures: cells first, then by how its label fits the operand and the question."""
+    page, at = place[0], place[1].start
+    cell = page.cell(at)
+    label = _stems(cell or next((fact.text for fact in page.facts if fact.start <= at < fact.end), ""))
+    named, asked = label & _stems(name), label & _stems(question.text)
+    return bool(cell and (named or asked)), len(named), len(asked), -len(label - named - asked)
+
+
 def _source(value: Fraction, called: str, question: Question, pages: Sequence[Page]) -> Operand:
     name = plain(value)
     for figure in question.figures:
@@ -61,7 +77,7 @@ def _source(value: Fraction, called: str, question: Question, pages: Sequence[Pa
         equal = ((page, figure) for page in pages for figure in page.figures if value in readings(figure))
         if places := list(islice(equal, _MOST_PLACES)):
             as_written = [(page, figure) for page, figure in places if abs(figure.value) == value]
-            page, figure = best_fit(as_written or places, called, question)
+            page, figure = max(as_written or places, key=partial(_fit, called, question)) if places[1:] else places[0]
             return Operand(value=name, cell=page.cell(figure.start), **page.cite(figure.start, figure.end))
     if value in CONSTANTS:
         return Operand(value=name, source="constant")

@@ -121,14 +121,9 @@ class Page:
     def tables(self) -> list[Table]:
         return tables_in(self.text)
 
-    def labels(self, start: int) -> tuple[str, str, str] | None:
-        """Name the section, the row and the column of a place in a table."""
-        return next(filter(None, (table.labels(start) for table in self.tables)), None)
-
     def cell(self, start: int) -> str | None:
         """Name the row and column of a place in a table."""
-        _, *names = self.labels(start) or ("",)
-        return " / ".join(" ".join(name.split()) for name in names if name) or None
+        return next(filter(None, (table.cell(start) for table in self.tables)), None)
 
 
 def pages_of(passages: Sequence[Passage]) -> list[Page]:

@@ -54,16 +54,14 @@ class Table:
                 first, start = at, end
         yield Table(self.text, start, self.end, self.rows[first:])
 
-    def labels(self, at: int) -> tuple[str, str, str] | None:
-        """Name the section, the row and the column of the cell that holds a place. A header's cell has none."""
-        section = ""
-        for row in self.rows[self.heads :] if self.start <= at < self.end else ():
-            name = " ".join(self._filled(row[:1]))
+    def cell(self, at: int) -> str | None:
+        """Name the row and the column of the cell that holds a place. A header's cell has no name."""
+        for row in self.rows[self.heads :] if self.rows[self.heads - 1][-1][1] <= at < self.end else ():
             for column, (_, end) in enumerate(row):
                 if at < end:
                     above = [cell for head in self.rows[: self.heads] for cell in self._filled(head[column:][:1])]
-                    return (section, name, " ".join(above)) if at >= self.rows[self.heads - 1][-1][1] else None
-            section = section if self._filled(row[1:]) else name
+                    names = (" ".join(" ".join(cells).split()) for cells in (self._filled(row[:1]), above))
+                    return " / ".join(filter(None, names)) or None
         return None
 
 
