@@ -1,4 +1,4 @@
-"""Certifies a short answer by finding it, in whole words, in the passages that bear on the question."""
+"""The certificate for a short answer: the evidence says it, in whole words, where the question leads."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,37 +6,20 @@ from .._core.proof import Certificate, unchecked
 from .._core.standing import consensus_of
 from .._evidence.chain import Chain, subject
 from .._evidence.search import Page
-from .._language.cues import A_TIME, ONLY_A_DATE, WHO_OR_WHERE, YES_OR_NO
+from .._language.cues import A_TIME, ONLY_A_DATE, SEVERAL_OPTIONS, WHO_OR_WHERE, YES_OR_NO
 from .._language.figures import after_minus
 from .._language.question import Question
-from .._language.spans import run_together, span_key
-from .._language.text import STOPWORDS, contains, sentence_spans, terms
+from .._language.spans import span_key
+from .._language.text import STOPWORDS, contains, terms
 from .._models.types import Json
 from .comparison import compare
 from .in_conversation import with_conversation
 from .protocol import Inquiry
+from .respelling import respellings
 
 
 def _refused(note: str, *, doubted: bool = False) -> Certificate:
     return Certificate(support="unsupported", doubted=doubted, method="quote", note=note)
-
-
-def _respaced(answer: str, page: Page) -> Iterator[tuple[int, int]]:
-    """Find the answer with other spaces, dots or hyphens, as J. K. for JK, inside one sentence."""
-    wanted = run_together(answer)
-    if wanted not in page.folded.replace(" ", "").replace(".", "").replace("-", ""):
-        return
-    for first, (start, _) in enumerate(page.spans):
-        last, run = first, page.words[first]
-        while run != wanted and wanted.startswith(run) and last + 1 < len(page.words):
-            last += 1
-            run += page.words[last]
-        said = page.text[start : page.spans[last][1]]
-        # The words "as a" do not spell the name Asa.
-        by_chance = " " in said and said.islower() and not answer.islower()
-        is_whole = run == wanted == run_together(said) and len(sentence_spans(said)) == 1
-        if is_whole and not (by_chance or after_minus(page.text, start)):
-            yield start, start + len(said)
 
 
 def _places(answer: str, pages: Sequence[Page], consensus: bool) -> Iterator[tuple[Page, int, int, bool]]:
@@ -48,7 +31,7 @@ def _places(answer: str, pages: Sequence[Page], consensus: bool) -> Iterator[tup
     key = span_key(answer)
     yield from ((page, 0, len(page.passage.title), True) for page in pages if contains(page.title_words, key))
     if consensus:
-        yield from ((page, *span, False) for page in pages for span in _respaced(answer, page))
+        yield from ((*place, False) for place in respellings(answer, pages))
 
 
 def _wrong_kind(answer: str, question: Question) -> bool:
@@ -85,7 +68,7 @@ def _quoted(answer: str, chain: Chain, consensus: bool) -> Certificate:
 
 def certify_spans(answers: Sequence[str], question: Question, pages: Sequence[Page]) -> list[Certificate]:
     """Certify short answers, consensus first. More is asked of a challenger: retrieval may miss a right consensus."""
-    if any(", " in answer and set(answer.split(", ")) <= question.options.keys() for answer in answers):
+    if question.options and any(map(SEVERAL_OPTIONS.fullmatch, answers)):
         # Evidence that names one option says nothing against choosing several.
         return [unchecked() for _ in answers]
     chain, answers = Chain(question, pages), [question.options.get(answer, answer) for answer in answers]

@@ -2,28 +2,34 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from .._core.proof import Certificate, Citation, Passage
+from .._core.proof import Citation, Passage, unchecked
+from .._core.record import Decision, get_decision
 from .._models.messages import text_of
 from .._models.types import Message
 from .tools import BLANK, TOOL, ToolUse, tool_uses
-
-REPORT = "elgate_report"
-"""The key in a tool message's `response_metadata` that holds the certificate of a sub-agent's reply."""
 
 _HANDOFF, _HANDBACK = "transfer_to_", "transfer_back_to_"
 _SOURCES = ("tool", "document", "system")
 """A sub-agent's user is its supervisor, which is a model too."""
 
 
+def _decision_on(message: Message) -> Decision | None:
+    """Read the decision on an agent's message, or on the message or the state that is a tool's artifact."""
+    holder = getattr(message, "artifact", message)
+    keys = holder if isinstance(holder, dict) else dir(holder) if hasattr(holder, "response_metadata") else ()
+    return get_decision(holder) if "elgate" in keys or "response_metadata" in keys else None
+
+
 def _is_an_agent(use: ToolUse, message: Message, named: Collection[str]) -> bool:
     is_deep = use.name == "check_async_task" or (use.name == "task" and "subagent_type" in use.arguments)
     is_handoff = use.name.startswith((_HANDOFF, _HANDBACK)) and "transferred" in use.result[:40].lower()
-    return is_deep or is_handoff or use.name in named or REPORT in message.response_metadata
+    return is_deep or is_handoff or use.name in named or bool(_decision_on(message))
 
 
-def _relayed(text: str, stored: object, source: str) -> Iterator[Passage]:
+def _relayed(message: Message, source: str) -> Iterator[Passage]:
     """Give the quotations and the claims that an agent's gate proved, and then what it left unchecked."""
-    proof = Certificate.model_validate(stored or {"support": "unchecked"})
+    text, decision = text_of(message), _decision_on(message)
+    proof = decision.proof if decision and decision.proof and decision.text.strip() == text.strip() else unchecked()
     cited: list[Citation] = [proof, *proof.operands, *(c for claim in proof.claims for c in (claim, *claim.sources))]
     proved = [(c.source, c.quote) for c in cited if c.quote and c.speaker in _SOURCES]
     for claim in proof.claims:
@@ -51,18 +57,15 @@ def _handed_back(messages: Sequence[Message], named: Collection[str]) -> Iterato
 def with_reports(results: list[Passage], messages: Sequence[Message], named: Collection[str]) -> list[Passage]:
     """Replace what sub-agents returned, among the tools' `results`, with what may be taken from it.
 
-    `named` has the user's own names for tools and agents that are sub-agents. A tool's artifact is still evidence.
+    `named` has the user's own names for tools and agents that are sub-agents.
     """
     heard = {passage.source.partition("/")[0] for passage in results}
     reports = [
-        (text_of(message), message.response_metadata.get(REPORT), TOOL + use.name)
+        (message, TOOL + use.name)
         for use, message in tool_uses(messages)
         if TOOL + use.name in heard and not use.failed and _is_an_agent(use, message, named)
     ]
-    for message in _handed_back(messages, named):
-        reports.append(
-            (text_of(message), message.response_metadata.get("elgate", {}).get("proof"), f"{TOOL}{message.name}")
-        )
-    agents = {source for *_, source in reports}
-    kept = [p for p in results if p.private or p.speaker == "error" or p.source.partition("/")[0] not in agents]
+    reports += [(message, f"{TOOL}{message.name}") for message in _handed_back(messages, named)]
+    agents = {source for _, source in reports}
+    kept = [p for p in results if p.speaker == "error" or p.source.partition("/")[0] not in agents]
     return kept + [passage for report in reports for passage in _relayed(*report)]

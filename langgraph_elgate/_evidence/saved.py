@@ -1,10 +1,13 @@
 """A corpus on disk: bm25s's arrays, and the passages as JSON Lines with their offsets. All are memory-mapped."""
 
 import json
-from collections.abc import Sequence
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import uuid4
 
 from .._core.files import InputError
 from .._core.proof import Passage
@@ -12,6 +15,7 @@ from .._core.proof import Passage
 INDEX_FORMAT = 1
 
 _MANIFEST = "elgate-index.json"
+_LOCK = "lock"
 
 
 class _Passages(Sequence[Passage]):
@@ -39,15 +43,34 @@ def check_target(folder: Path) -> None:
         raise InputError(f"{folder} already holds something that is not an index. Choose a new folder.")
 
 
+@contextmanager
+def _draft_of(folder: Path) -> Iterator[Path]:
+    """Make a hidden folder beside the index, locked while in use. Those that killed writers left are removed."""
+    import portalocker
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    for left in folder.parent.iterdir():
+        if re.fullmatch(rf"\.{re.escape(folder.name)}\.[0-9a-f]{{32}}", left.name):
+            with suppress(OSError, portalocker.LockException):
+                with (left / _LOCK).open("a") as lock:
+                    portalocker.lock(lock, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                shutil.rmtree(left)
+    draft = folder.with_name(f".{folder.name}.{uuid4().hex}")
+    draft.mkdir()
+    try:
+        with (draft / _LOCK).open("a") as lock:
+            portalocker.lock(lock, portalocker.LOCK_EX)
+            yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def save(folder: Path, index: Any, passages: Sequence[Passage]) -> None:
     """Write an index to a folder. Files are written aside and renamed, so a process with the old one keeps it."""
     import numpy as np
 
     check_target(folder)
-    folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as aside:
-        draft = Path(aside)
+    with _draft_of(folder.resolve()) as draft:
         index.save(draft, show_progress=False)
         with (draft / "passages.jsonl").open("wb") as file:
             sizes = [file.write(json.dumps(p.model_dump(exclude_defaults=True)).encode() + b"\n") for p in passages]
@@ -56,7 +79,8 @@ def save(folder: Path, index: Any, passages: Sequence[Passage]) -> None:
         folder.mkdir(exist_ok=True)
         # The manifest goes first, so that a folder left half filled is still known as an index, and can be rebuilt.
         for written in sorted(draft.iterdir(), key=lambda file: file.name != _MANIFEST):
-            written.replace(folder / written.name)
+            if written.name != _LOCK:
+                written.replace(folder / written.name)
 
 
 def open_saved(folder: Path) -> tuple[Any, Sequence[Passage]]:

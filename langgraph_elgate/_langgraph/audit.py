@@ -15,7 +15,6 @@ from .._pipeline.redact import redacted
 from .._pipeline.settings import Settings
 from .backlog import describe, log
 from .streaming import handlers, hidden
-from .subagents import tell_supervisor
 from .unstable import current
 
 _FILTERS = ("outcome", "support", "certified", "kind", "policy", "judge", "shadow", "limit")
@@ -60,7 +59,6 @@ def store(record: Decision, settings: Settings, config: Config) -> Stage[Json]:
     stored = record.model_dump()
     if settings.redact:
         stored = redacted(stored, settings.redact)
-    tell_supervisor(stored)
     inner = hidden(config)
     if settings.on_decision:
         yield from _announce(settings.on_decision, stored, settings, inner)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 from langchain_core.messages import AnyMessage, message_to_dict, messages_from_dict
 from langchain_core.runnables import ensure_config
@@ -36,7 +36,7 @@ from .host import HOST, Host
 from .per_run import begin_record, in_background
 from .state import HostedOutput
 from .structured import ResponseForm
-from .subagents import decisions_made, with_proof
+from .subagents import REPORTS, latest, merged, report, with_decisions
 from .unstable import RETRIES_SPENT, current, namespaces, reusing_failed_attempts
 
 try:
@@ -58,7 +58,8 @@ _Responses = dict[int | None, _Response]
 
 
 class _State(AgentState[Any]):
-    elgate: NotRequired[Json]
+    elgate: NotRequired[Annotated[Json | None, latest]]
+    elgate_reports: NotRequired[Annotated[Json | None, merged]]
 
 
 @hook_config(can_jump_to=["end"])
@@ -146,14 +147,6 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         with reusing_failed_attempts(config):
             state = await self._graph.ainvoke({"messages": []}, self._hosting(request, handler, config, responses))
         return await adrive(self._respond(request, state, config, responses))
-
-    def wrap_tool_call(self, request: Any, handler: Callable[[Any], Any]) -> Any:
-        with decisions_made() as made:
-            return with_proof(handler(request), made)
-
-    async def awrap_tool_call(self, request: Any, handler: Callable[[Any], Awaitable[Any]]) -> Any:
-        with decisions_made() as made:
-            return with_proof(await handler(request), made)
 
     def _begin(self, request: _Request, config: Config) -> Turn:
         share_redaction(self._settings, config)
@@ -252,7 +245,7 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         parameters = {**request.model_settings, "tools": request.tools}
         warn_if_greedy(request.model, self._settings.n, parameters)
         return Host(
-            messages=[*system, *request.messages],
+            messages=[*system, *with_decisions(request.messages, cast(Json, request.state).get(REPORTS))],
             tools=(as_schemas if self._settings.actions else names_only)(request.tools),
             documents=cast(Json, request.state).get(self._settings.evidence_key or ""),
             model=request.model,
@@ -274,5 +267,6 @@ class ELGateMiddleware(AgentMiddleware[_State, Any]):
         first = response.result[0].model_copy()
         first.additional_kwargs = messages[0].additional_kwargs | first.additional_kwargs
         yield from deliver(state["elgate"], first, config, reply.get("released", 0))
+        update = {"elgate": state["elgate"], **report(state["elgate"], first, config)}
         response = ModelResponse([first, *response.result[1:]], response.structured_response)
-        return ExtendedModelResponse(response, Command(update={"elgate": state["elgate"]}))
+        return ExtendedModelResponse(response, Command(update=update))

@@ -1,43 +1,39 @@
-"""Notes the decisions that are made while a tool runs, so that a sub-agent's proof goes up with its answer."""
+"""Takes a sub-agent's proof up to its supervisor, in the state that `deepagents` hands from one to the other."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import replace
-from typing import Any
-
-from langchain_core.messages import ToolMessage
-from langgraph.types import Command
+from collections.abc import Sequence
+from hashlib import sha256
 
 from .._core.record import for_clients
-from .._evidence.agents import REPORT
 from .._models.messages import text_of
-from .._models.types import Json
+from .._models.types import Config, Json, Message
+from .unstable import namespaces
 
-_MADE: ContextVar[list[Json]] = ContextVar("elgate_decisions")
-
-
-@contextmanager
-def decisions_made() -> Iterator[list[Json]]:
-    """Collect the stored decisions of the gates that run inside the block."""
-    made: list[Json] = []
-    token = _MADE.set(made)
-    try:
-        yield made
-    finally:
-        _MADE.reset(token)
+REPORTS = "elgate_reports"
+"""The state's key for the decisions on sub-agents' answers, each under a digest of its answer."""
 
 
-def tell_supervisor(stored: Json) -> None:
-    _MADE.get([]).append(stored)
+def _digest(text: str) -> str:
+    return sha256(text.strip().encode(errors="replace")).hexdigest()[:32]
 
 
-def with_proof(result: Any, made: list[Json]) -> Any:
-    """Put the certificate of the last decision that was made on a tool's result, if that is the decision's reply."""
-    update = result.update if isinstance(result, Command) and isinstance(result.update, dict) else {}
-    answers = [stored for stored in made if stored["text"].strip() and not stored["tool_calls"]]
-    for message in update.get("messages", [result]) if answers else ():
-        if isinstance(message, ToolMessage) and answers[-1]["text"].strip() in text_of(message):
-            message.response_metadata = {**message.response_metadata, REPORT: for_clients(answers[-1])["proof"]}
-    # A sub-agent hands back its whole state. Its decision is not the supervisor's, and two at once would clash.
-    return replace(result, update={k: v for k, v in update.items() if k != "elgate"}) if "elgate" in update else result
+def latest(old: Json | None, new: Json | None) -> Json | None:
+    """Keep the last decision. Sub-agents that ran at once each hand back their own."""
+    return new
+
+
+def merged(old: Json | None, new: Json | None) -> Json:
+    return {**(old or {}), **(new or {})}
+
+
+def report(stored: Json, answer: Message, config: Config) -> Json:
+    """Give the update that reports a decision upward, if it is on the answer of an agent that runs inside a tool."""
+    is_in_a_tool = any(name.startswith("tools:") for name in namespaces(config))
+    if not is_in_a_tool or stored["tool_calls"] or stored["text"].strip() != text_of(answer).strip():
+        return {}
+    return {REPORTS: {_digest(stored["text"]): {"elgate": for_clients(stored)}}}
+
+
+def with_decisions(messages: Sequence[Message], reports: Json | None) -> list[Message]:
+    """Give each tool's result that is a sub-agent's answer the decision on it, as its artifact."""
+    found = (reports and message.type == "tool" and reports.get(_digest(text_of(message))) for message in messages)
+    return [m.model_copy(update={"artifact": own}) if own else m for m, own in zip(messages, found, strict=True)]

@@ -18,6 +18,14 @@ ORIGINS = frozenset(
 ROLE = re.compile(r"\b(?:has the|whose|'s) (\w+(?:or|er))\b")
 DEATH = frozenset("die died death".split())
 
+# Respellings
+SEVERAL_OPTIONS = re.compile(r"[A-J](?:, [A-J])+")
+COMMON_NOUN = re.compile(r"[a-z -]*[a-z]{4}")
+TWO_NAMES = re.compile(r"([A-ZÀ-Þ][\w'’-]+) ([A-ZÀ-Þ][\w'’-]+)")
+MIDDLE_NAME = re.compile(r" (?:[A-ZÀ-Þ]\. |[A-ZÀ-Þ]\w+ )")
+PLURAL = "s"
+HONORIFIC = re.compile(r"^(?:Mrs?|Ms|Dr|Prof|Professor|Sir|Dame)\.? (?=\S+ \S)")
+
 # In a question that no date answers.
 WHO_OR_WHERE = frozenset({"who", "where"})
 

@@ -26,6 +26,7 @@ _AMOUNT_AND_WORD = re.compile(
 _DIGIT_GROUPS = re.compile(
     r"(?<![\w.,])(?:\+\d{1,3}[ -]?)?(?:\(\d{3}\) ?|\d{2,5}[-.])(?:\d{2,5}[-.]){1,3}\d{4}(?![\d.,]\d)"
 )
+_HOUR = re.compile(r"\b(\d\d?)(?:h(\d\d)\b|(?:[.:](\d\d))? ?Uhr\b|[時시](?!間)(?:(\d\d?)[分분])?)")
 _HOURS_AND_MINUTES = re.compile(r"(?<![\w.,])(\d{1,3}) ?(?:h|hrs?|hours?),? ?(?:and )?(\d\d?) ?(?:m|mins?|minutes?)\b")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[. \u00a0\u202f]\d{3})+|\d+),\d\d?(?![\d]|[.,]\d)")
 _DOTTED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[. ]\d{3})+(?![\d]|[.,]\d)")
@@ -104,7 +105,9 @@ def _number(text: str, read: str, figure: Figure) -> Detail:
     if word_after(read, figure.end).lower() in CENTS:
         readings.append(value / 100)
     keys, step = tuple(dict.fromkeys(map(number_key, readings))), scale / 10 ** (figure.places or 0)
-    return Detail("number", written, figure.start, figure.end, keys, value, unit_of(read, figure), step)
+    # "11h" is also how French writes a time of day.
+    clock = (f"T{int(value):02}:00",) if step == 1 and word_after(read, figure.end) == "h" else ()
+    return Detail("number", written, figure.start, figure.end, (*keys, *clock), value, unit_of(read, figure), step)
 
 
 def _in_minutes(match: re.Match[str]) -> Detail:
@@ -149,6 +152,9 @@ def details(text: str, *, foreign: bool = False) -> list[Detail]:
         )
         take(Detail("time", text[start:end], start, end, tuple(sorted(keys))) for keys, start, end in times(rest))
         take(map(_in_minutes, _HOURS_AND_MINUTES.finditer(rest)))
+        for hour in list(_HOUR.finditer(rest)):
+            key = f"T{int(hour[1]):02}:{int(hour[2] or hour[3] or hour[4] or 0):02}"
+            take([Detail("time", hour[0], *hour.span(), (key,))])
         take(codes(_DIGIT_GROUPS.finditer(rest)))
         take(codes(m for m in _TOKEN.finditer(rest) if _is_code(m[0])))
         read = _in_english_format(rest, foreign)

@@ -1,6 +1,7 @@
 """Picks, from the numbers in a reply, the one that answers the question."""
 
 import re
+from dataclasses import replace
 
 from .dates import MONTHS
 from .figures import Figure, figures, spelled, without_latex
@@ -16,10 +17,14 @@ _UNIT = re.compile(
 _NOT_UNITS = re.compile(rf"\b(?:or|and|to|pi|[ap]m|st|nd|rd|th|{'|'.join(MONTHS)})\b")
 _ASIDE = re.compile(r"(?<=[\w.%]) \((?=[^()]*(?:[a-zA-Z=]| [-−+×*/] ))[^()]*\)(?! ?[-+*/×÷=])")
 _CLAUSE = re.compile(r",? (?:which|because|since|compared|up from|down from|not)\b|, (?:or|as)\b")
+_PURPOSE = re.compile(r"^(?:To|Since|After|With|If|Given|Because|At) [^,]*, ")
 _FORMULA = re.compile(r"\d\s*(?:[+*×÷^]|\s[-−/]\s)\s*[$(]?\d|\\[a-z]+|√|^\[")
 _STEP = re.compile(r"^\W*(?:Step \d+\W|\d+[.)]\s)", re.IGNORECASE)
 _LINK = re.compile(r"\b(?:is|was|are|were|be|of|by|has|have|equals|gives|leaves|makes|get|equal to)\W+$")
 _DENIED = re.compile(rf"{NOT.pattern} (?:be )?\Z", re.IGNORECASE)
+_FALL = re.compile(
+    r"\b(?:decreased|declined|fell|dropped|shrank|(?:decrease|decline|drop) of|down)(?: by)?(?: about)?\W+$"
+)
 
 
 def only_figure(text: str) -> Figure | None:
@@ -39,11 +44,12 @@ def _in_sentence(sentence: str, question: Question) -> Figure | None:
     bold = [figure for part in BOLD.findall(sentence) if (figure := only_figure(part))]
     if len(bold) == 1 and "=" not in sentence.rpartition("**")[2]:
         return bold[0]
-    result = sentence.replace("≈", "=").replace("\\approx", "=").split("=")
+    result = re.split(r"[=≈]|\\approx", sentence)
     if len(result) > 1:
         return None if _FORMULA.search(result[-1]) else next(figures(result[-1]), None)
     main = _CLAUSE.split(sentence)[0]
-    if not has_digit(main):
+    main = _PURPOSE.sub("", main)
+    if not any(char.isdigit() for char in main):
         main = sentence
     found = list(figures(main)) or [figure for figure in spelled(main) if figure.value != 1 and len(main) < 100]
     found = [figure for figure in found if not _DENIED.search(main, max(0, figure.start - 10), figure.start)]
@@ -54,7 +60,9 @@ def _in_sentence(sentence: str, question: Question) -> Figure | None:
     if len(new or found) > 1 and re.search(r"\d\S* (?:or|to) \$?\d", main) and "from" not in main:
         return None
     linked = [figure for figure in new or found if _LINK.search(main, max(0, figure.start - 12), figure.start)]
-    return linked[-1] if linked else (new or found)[0]
+    figure = linked[-1] if linked else (new or found)[0]
+    fell = "change" in question.words and _FALL.search(main, 0, figure.start + 1)
+    return replace(figure, value=-abs(figure.value)) if fell else figure
 
 
 def find_figure(text: str, question: Question, *, stated: bool) -> Figure | None:

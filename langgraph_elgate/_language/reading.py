@@ -8,12 +8,13 @@ from fractions import Fraction
 from .dates import as_moment
 from .figures import Figure, plain, without_latex
 from .latex import LONGEST, WORD, formula_key
+from .negation import NOT
 from .numbers import only_figure
 from .options import picked
 from .question import Question
 from .reply import MAX_REPLY, is_cut_off, is_refusal, json_object, stated, visible
-from .spans import find_span, items, run_together, tidy
-from .text import operators, words
+from .spans import find_span, items, run_together, span_key, tidy
+from .text import contains, operators, sentences, words
 from .votes import Answer
 
 Extractor = Callable[[str], str | None]
@@ -114,3 +115,17 @@ def read_span(text: str, question: Question) -> Answer:
     if signs := operators(text):
         return Answer(text, (run_together(text), *signs), figure)
     return Answer(text, run_together(text), figure, None if question.wants_order else items(text))
+
+
+def named_by(reply: Unwrapped, answers: list[Answer], question: Question) -> Answer | None:
+    """Return the other sample's answer that a long reply's conclusion names, if it names that one alone."""
+    closing = sentences(reply.part[-600:])[-1]
+    said = words(closing)
+    if is_refusal(closing) or NOT.search(closing):
+        return None
+    named = {
+        answer.key: answer
+        for answer in reversed(answers)
+        if answer.text and contains(said, key := span_key(answer.text)) and not contains(question.words, key)
+    }
+    return next(iter(named.values())) if len(named) == 1 else None

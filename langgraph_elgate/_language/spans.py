@@ -32,7 +32,7 @@ _SEVERAL_FACTS = re.compile(r"\d\S*(?: [a-z]+)?,? (?:and|with) [a-z]|^[a-z][a-z 
 _TAIL = re.compile(r"[%)]|(?<=\d) ?(?:a\.m|am)\b|(?<=[\d ]p)\.m\b")
 _GAP = re.compile(r"(?<!\d) | (?!\d)")
 _EXACT = re.compile(r"[@/\\_*+=^<>(]|[a-z]{2}\.[a-z]{2}")
-_BETWEEN_ITEMS = re.compile(r",? (?:and|&) |, |,(?=\D)")
+BETWEEN_ITEMS = re.compile(r",? (?:and|&) |, |,(?=\D)")
 _ITEM = r"[^\s;.:]+(?: [^\s;.:]+){0,3}"
 _LISTED = re.compile(rf"(?:(?:[-*•]|\d\d?[.)]) {_ITEM}(?:\n+|\Z)){{2,}}|(?:{_ITEM}; ){{2,}}{_ITEM}\.?")
 _CODE = re.compile(
@@ -73,7 +73,7 @@ def is_query(text: str) -> bool:
 
 def items(answer: str) -> frozenset[str] | None:
     """Return a key that two orders of one list share. `None` for an answer that is no list."""
-    parts = _BETWEEN_ITEMS.split(answer)
+    parts = BETWEEN_ITEMS.split(answer)
     return frozenset(map(run_together, parts)) if len(parts) > 1 and "(" not in answer and "[" not in answer else None
 
 

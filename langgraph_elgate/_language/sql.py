@@ -28,12 +28,14 @@ _COMMENT = r"--[^\n]*(?:\n|\Z)|/\*(?:[^*]|\*(?!/))*(?:\*/|\Z)"
 _START = re.compile(_OPENING, re.IGNORECASE)
 _STATEMENT = re.compile(rf"(?:\s|{_COMMENT})*(?:{_OPENING}|{_COMMAND})", re.IGNORECASE)
 _FENCED = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n|sql\b)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
+_INLINE = re.compile(r"`([^`]+)`")
 _END = re.compile(rf"""'[^']*'|"[^"]*"|`[^`]*`|{_COMMENT}|(?P<end>;|\.(?=\s|\Z)|\n(?=[ \t]*[A-Z][a-z]+ [a-z])|["`])""")
 _DESCRIBES = re.compile(
     rf"pragma\s+(?:\w+\.)?(?:{'|'.join(SCHEMA_PRAGMAS)})\b[^;]*|show\s[^;(/]+|desc(?:ribe)?\s+[^\s;(/]+"
     r"|explain\s(?:\([\w\s,]*\)|query\s+plan|analyze|verbose|\s)*(?P<query>(?:select|with)\b[^;]*)",
     re.IGNORECASE,
 )
+_PLAIN_WORDS = re.compile(r",?(?: [a-z]+,?)+")
 # A read-only transaction lets these through: they reach files, settings, other sessions or other connections.
 _REACHES_OUT = re.compile(
     r"pg_(?!typeof$|get_|sleep|size_|is_|has_role$|partition_|options_to_table$|my_temp_schema$|collation_for$"
@@ -41,7 +43,7 @@ _REACHES_OUT = re.compile(
     r"|lo_|dblink|set_config$|query_to_xml|ts_stat$|ts_rewrite$|load_(?:file|extension)$|(?:read|write)file$|get_lock$"
 )
 # MySQL runs what these comments hold, and the parser skips it.
-_LIVE_COMMENTS = ("/*!", "/*M!", "/*+")
+_LIVE_COMMENT = re.compile(r"/\*(?:M?!|\+)")
 
 
 class Query(NamedTuple):
@@ -113,18 +115,30 @@ def _cut(text: str) -> str:
     return text.strip()
 
 
+def _without_trailing_words(text: str, dialect: str | None) -> str:
+    """Drop the rest of the sentence from "SELECT name FROM lines to list them"."""
+    from sqlglot.tokens import Tokenizer
+
+    for space in list(re.finditer(r",? ", text))[-_MOST_TRIES:]:
+        head, tail = text[: space.start()], text[space.start() :]
+        is_prose = _PLAIN_WORDS.fullmatch(tail) and tail.strip(", ").split()[0].upper() not in Tokenizer.KEYWORDS
+        if is_prose and _parses(head, dialect):
+            return head
+    return text
+
+
 def find_sql(reply: str, dialect: str | None) -> str | None:
     """Return a reply's SQL: its last code block that holds any, all of it, or a part of a sentence."""
     if blocks := [block.strip() for block in _FENCED.findall(reply) if is_statement(block, dialect)]:
         return str(blocks[-1])
     if is_statement(reply, dialect):
         return reply if _parses(reply, dialect) else _cut(reply)
-    if spans := [span.strip() for span in reply.split("`")[1:-1:2] if is_statement(span, dialect) and " " in span]:
+    if spans := [span.strip() for span in _INLINE.findall(reply) if is_statement(span, dialect) and " " in span]:
         return str(max(spans, key=len))
     for start in list(_START.finditer(reply, 0, _LONGEST))[:_MOST_TRIES]:
         text = _cut(reply[start.start() :])
         if start[0].lstrip("( \n")[:2].isupper():
-            return text
+            return text if _parses(text, dialect) else _without_trailing_words(text, dialect)
         if reply[: start.start()].rstrip(" ").endswith((":", "\n")) and _parses(text, dialect):
             return text
     return None
@@ -163,8 +177,7 @@ def as_query(text: str, dialect: str | None) -> Query | str:
         return f"It has {len(statements)} statements, and only one is allowed."
     [tree] = statements
     writes = tree.find(exp.DML, exp.DDL, exp.Drop, exp.Command, exp.Into, exp.Lock)
-    hides_code = dialect == "mysql" and any(opening in text for opening in _LIVE_COMMENTS)
-    if writes or hides_code or not isinstance(tree, exp.Query | exp.Values):
+    if writes or not isinstance(tree, exp.Query | exp.Values) or (dialect == "mysql" and _LIVE_COMMENT.search(text)):
         return "It is not a read-only query."
     for function in tree.find_all(exp.Anonymous):
         if _REACHES_OUT.match(function.name.lower()):

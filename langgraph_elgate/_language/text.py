@@ -51,6 +51,9 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:(?<!°)[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Vol|vs?|Inc|Ltd|Co|Rd|Ave|Ste|e\.g|i\.e|approx"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\W*\d{1,2})$"
 )
+# German writes "am 31. August". Other languages with such ordinals have no capital after them.
+_GERMAN_DAY = re.compile(r"(?:\b(?:[aA]m|[zZ]um|[vV]om|de[mnr]|bis|ab|und)|[,:(*|–-]) ?\d\d?$")
+_GERMAN_MONTH = re.compile(r"(?:Januar|Februar|März|April|Mai|Ju[nl]i|August|(?:Septem|Okto|Novem|Dezem)ber)\b")
 _stemmers = threading.local()
 
 
@@ -133,6 +136,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
         if match and match[0][0] == ".":
             before = text[max(start, match.start() - 8) : match.start()]
             if _ABBREVIATION.search(before) and text[start : match.start()].strip() != "No":
+                continue
+            if _GERMAN_DAY.search(before) and _GERMAN_MONTH.match(text, end):
                 continue
         piece = text[start:end]
         if piece.strip():

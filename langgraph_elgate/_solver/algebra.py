@@ -1,11 +1,12 @@
 """Unknowns and equations, as SymPy polynomials over the rationals.
 
 `sympy.solve` and its gcd have no bound on their time. So a quotient stays uncancelled, and a
-system is solved by substitution, which takes equations that are linear, or become so.
+system is solved by substitution, down to at most one quadratic.
 """
 
 from dataclasses import dataclass
 from fractions import Fraction
+from math import isqrt
 from numbers import Rational
 from typing import Any, TypeAlias
 
@@ -78,26 +79,56 @@ def _substituted(poly: Poly, steps: list[tuple[Poly, Poly]]) -> Poly:
     return poly
 
 
-def _substitutions(polys: list[Poly]) -> list[tuple[Poly, Poly]]:
-    """List each unknown with what it equals, in the order in which they are eliminated."""
-    if not (polys := [poly for poly in polys if poly]):
+def _present(poly: Poly) -> list[Poly]:
+    return [unknown for unknown in _UNKNOWNS if poly.degree(unknown) > 0]
+
+
+def _quadratic_roots(poly: Poly, unknown: Poly) -> set[Fraction]:
+    a, b, c = (_fraction(poly.coeff(term)) for term in (unknown**2, unknown, 1))
+    square = b * b - 4 * a * c
+    if square < 0:
+        return set()
+    root = Fraction(isqrt(square.numerator), isqrt(square.denominator))
+    if root * root != square:
+        raise Refused("an equation has no rational solution")
+    return {(-b + root) / (2 * a), (-b - root) / (2 * a)}
+
+
+def _branches(polys: list[Poly]) -> list[list[tuple[Poly, Poly]]]:
+    """List each solution, as the substitutions that lead to it."""
+    polys = [poly for poly in polys if poly]
+    if not polys:
+        return [[]]
+    poly = min(polys, key=lambda p: (_degree(p), len(_present(p))))
+    if _degree(poly) == 0:
         return []
-    poly = min(polys, key=_degree)
-    if _degree(poly) != 1:
-        raise Refused("the equations are not linear" if _degree(poly) else "the equations have no solution")
-    unknown = next(unknown for unknown in _UNKNOWNS if poly.degree(unknown) > 0)
-    step = unknown, unknown - poly / poly.coeff(unknown)
-    return [step, *_substitutions([_substituted(other, [step]) for other in polys if other is not poly])]
+    unknown, *others = _present(poly)
+    if _degree(poly) == 1:
+        values = [unknown - poly / poly.coeff(unknown)]
+    elif not others and sum(_degree(p) == 2 and _present(p) != [unknown] for p in polys) <= 1:
+        values = [Expression.of(root).top for root in sorted(_quadratic_roots(poly, unknown))]
+    else:
+        raise Refused("the equations do not reduce to one quadratic")
+    return [
+        [(unknown, value), *rest]
+        for value in values
+        for rest in _branches([_substituted(p, [(unknown, value)]) for p in polys if p is not poly])
+    ]
 
 
-def solution(zeros: list[Expression], wanted: Expression) -> Fraction:
-    """Find the value that `wanted` takes when all of `zeros` are zero."""
+def solutions(zeros: list[Expression], wanted: Expression, positive: list[Expression]) -> list[Fraction]:
+    """Find the values that `wanted` takes when all of `zeros` are zero."""
     if len(zeros) > 2 * MAX_UNKNOWNS:
         raise Refused(f"it has more than {2 * MAX_UNKNOWNS} equations")
-    steps = _substitutions([zero.top for zero in zeros])
-    if not all(_substituted(each.bottom, steps) for each in [*zeros, wanted]):
-        raise ZeroDivisionError
-    top, bottom = _substituted(wanted.top, steps), _substituted(wanted.bottom, steps)
-    if not (top.is_ground and bottom.is_ground):
-        raise Refused("a name is never given a value, or the equations leave it open")
-    return bounded(_fraction(top.LC) / _fraction(bottom.LC))
+    found = set()
+    for steps in _branches([zero.top for zero in zeros]):
+        signs = [_substituted(unknown.top, steps) for unknown in positive]
+        if any(sign.is_ground and sign.LC <= 0 for sign in signs):
+            continue
+        if not all(_substituted(each.bottom, steps) for each in [*zeros, wanted]):
+            continue
+        top, bottom = _substituted(wanted.top, steps), _substituted(wanted.bottom, steps)
+        if not (top.is_ground and bottom.is_ground):
+            raise Refused("a name is never given a value, or the equations leave it open")
+        found.add(bounded(_fraction(top.LC) / _fraction(bottom.LC)))
+    return sorted(found)

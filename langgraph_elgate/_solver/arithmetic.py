@@ -49,8 +49,11 @@ def derived(value: "Fraction | Expression", *inputs: Number, exact: bool = True)
 
 def _power(base: Number, exponent: Number) -> Number:
     power = exponent.known
-    if not isinstance(value := base.value, Fraction):
-        raise Refused("an unknown is raised to a power")
+    if not isinstance(base.value, Fraction):
+        if power not in (1, 2):
+            raise Refused("an unknown is raised to a power other than 1 or 2")
+        return derived(base.value.apply("*", base.value) if power == 2 else base.value, base, exponent)
+    value = base.value
     if power.denominator == 1 and bits(value) * abs(power) <= MAX_BITS:
         return derived(value ** int(power), base, exponent)
     if value <= 0 or power.denominator > MAX_ROOT or abs(power) > 10_000:

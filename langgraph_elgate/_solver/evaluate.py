@@ -59,6 +59,7 @@ class _Evaluator:
         self.swaps = swaps
         self.names: dict[str, Value] = {}
         self.equations: list[_Equation] = []
+        self.positive: list[Number] = []
         self.literals: dict[Fraction, str] = {}
         self.target = ""
         self.unknowns = self.systems = self.terms = 0
@@ -75,7 +76,9 @@ class _Evaluator:
         if name is None:
             raise Refused("it does not end by assigning `answer`")
         result = self.number(self.names[name])
-        return result if isinstance(result.value, Fraction) else self.solved(_System(self.equations, [result]), result)
+        if isinstance(result.value, Fraction):
+            return result
+        return self.only(self.roots(_System(self.equations, [result]), result))
 
     def step(self, node: ast.stmt) -> None:
         match node:
@@ -156,7 +159,7 @@ class _Evaluator:
 
     def number(self, value: Value) -> Number:
         if isinstance(value, _System) and len(value.wanted) == 1:
-            return self.solved(value, value.wanted[0])
+            return self.only(self.roots(value, value.wanted[0]))
         if not isinstance(value, Number):
             raise Refused("a value is not a single number")
         return value
@@ -170,7 +173,9 @@ class _Evaluator:
     def item(self, whole: Value, index: ast.expr) -> Value:
         if isinstance(whole, _System):
             wanted = self.number(self.value(index))
-            return whole if isinstance(wanted.value, Fraction) else self.solved(whole, wanted)
+            if not isinstance(wanted.value, Fraction):
+                return self.only(self.roots(whole, wanted))
+            return whole
         key = self.key(index)
         if isinstance(whole, dict) and key in whole:
             return whole[key]
@@ -180,8 +185,11 @@ class _Evaluator:
 
     def call(self, name: str, node: ast.Call) -> Value:
         arguments = [self.value(argument) for argument in node.args]
+        options = {option.arg for option in node.keywords}
         if name in ("Symbol", "symbols") and len(arguments) == 1 and isinstance(arguments[0], str):
             made = [self.unknown() for _ in arguments[0].replace(",", " ").split()[: 1 if name == "Symbol" else None]]
+            if any(o.arg == "positive" and getattr(o.value, "value", None) is True for o in node.keywords):
+                self.positive += made
             return made[0] if len(made) == 1 else list(made)
         if name == "Eq":
             return self.equation(arguments)
@@ -189,29 +197,44 @@ class _Evaluator:
             given = arguments[0] if isinstance(arguments[0], list) else arguments[:1]
             equations = [e if isinstance(e, _Equation) else _Equation(self.number(e)) for e in given]
             return _System(equations, self.flat(arguments[1:]))
-        if node.keywords:
+        if options:
             raise Refused(f"it passes options to {name[:40]}")
         if name == "len" and len(arguments) == 1 and isinstance(arguments[0], list | dict):
             return Number(Fraction(len(arguments[0])))
         return function(name, self.flat(arguments))
 
     def flat(self, arguments: list[Value]) -> list[Number]:
-        numbers = [self.number(each) for given in arguments for each in (given if isinstance(given, list) else [given])]
+        numbers: list[Number] = []
+        for argument in arguments:
+            if isinstance(argument, _System) and len(argument.wanted) == 1:
+                numbers += self.roots(argument, argument.wanted[0])
+            else:
+                numbers += map(self.number, argument if isinstance(argument, list) else [argument])
         # A named list can be summed many times over, which the size of the tree does not show.
         self.terms += len(numbers)
         if self.terms > MAX_NODES:
             raise Refused(f"it has more than {MAX_NODES} terms")
         return numbers
 
-    def solved(self, system: _System, wanted: Number) -> Number:
-        from .algebra import Expression, solution
+    def roots(self, system: _System, wanted: Number) -> list[Number]:
+        from .algebra import Expression, solutions
 
         self.systems += 1
         if self.systems > 2 * MAX_UNKNOWNS:
             raise Refused(f"it solves more than {2 * MAX_UNKNOWNS} times")
         zeros = [equation.zero for equation in system.equations]
-        value = solution([Expression.of(zero.value) for zero in zeros], Expression.of(wanted.value))
-        return derived(value, wanted, *zeros)
+        values = solutions(
+            [Expression.of(zero.value) for zero in zeros],
+            Expression.of(wanted.value),
+            [Expression.of(unknown.value) for unknown in self.positive],
+        )
+        return [derived(value, wanted, *zeros) for value in values]
+
+    @staticmethod
+    def only(roots: list[Number]) -> Number:
+        if len(roots) != 1:
+            raise Refused(f"the equations have {len(roots) or 'no'} solutions, not one")
+        return roots[0]
 
 
 def solve(reply: str, swaps: Mapping[Fraction, Fraction] | None = None) -> Solution:

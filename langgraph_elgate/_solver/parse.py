@@ -13,6 +13,8 @@ _MODULE = re.compile(r"\b(?:math|sympy|sp|np)\.(?=\w)")
 _SILENT = re.compile(r"(?:from (?:sympy|math|fractions) )?import [\w, *]+|print\(\w*\)")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)]) +(?=[A-Za-z_])")
 _EQUALS = re.compile(r"(?<![-+*/%<>=!])=(?!=)(?![^()]*\))")
+_CONTINUED = re.compile(r"\n[ \t]*(?==(?!=))")
+_TARGET = re.compile(r"[A-Za-z_]\w*(?:\s*,\s*\w+)*")
 _THOUSANDS = re.compile(r"(?<![\d.])\d{1,3}(?:,\d{3})+(?!\d)")
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?)%(?=\s*(?:[-+*/)]|$))")
 _COEFFICIENT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)(?=[a-zA-Z]\b|\()")
@@ -21,7 +23,7 @@ _COEFFICIENT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)(?=[a-zA-Z]\b|\()")
 def _is_prose(line: str) -> bool:
     if "=" in line or line[0].isspace() or re.search(r"[\[\]{}]|\w\(|^\)", line):
         return False
-    return not keyword.iskeyword(line.split()[0].rstrip(":"))
+    return not keyword.iskeyword(re.split(r"\W", line)[0])
 
 
 def _as_python(line: str) -> str:
@@ -35,19 +37,19 @@ def _as_python(line: str) -> str:
     if len(sides) == 1:
         return line
     # In `total = 6 * 3 = 18`, the last part is the model's own sum. The solver does its own.
-    if all(name.strip().isidentifier() for name in sides[0].split(",")) or "[" in sides[0]:
+    if _TARGET.fullmatch(sides[0]) or "[" in sides[0]:
         return f"{'answer' if sides[0].lower() == 'answer' else sides[0]} = {sides[1]}"
     return f"{sides[0]} == {sides[1]}"
 
 
 def program(reply: str) -> str:
-    """Give the assignments and equations of a reply, fenced or not, in Python's syntax."""
+    """Parse the assignments and equations in a reply, fenced or not."""
     if len(reply) > MAX_CHARACTERS:
         raise Refused(f"it is longer than {MAX_CHARACTERS} characters")
     text = textwrap.dedent("\n".join(_FENCED.findall(reply)) or reply).translate(_SYMBOLS)
     lines = [line.partition("#")[0].rstrip() for line in _MODULE.sub("", text).strip().split("\n")]
     # A line that opens with `=` goes on with the working of the line above.
-    lines = "".join(f" {line}" if line.lstrip().startswith("= ") else f"\n{line}" for line in lines if line).split("\n")
+    lines = _CONTINUED.sub(" ", "\n".join(filter(None, lines))).split("\n")
     return "\n".join(_as_python(line) for line in lines if line and not _SILENT.fullmatch(line) and not _is_prose(line))
 
 

@@ -1,6 +1,7 @@
 import json
 import runpy
 
+import numpy
 import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
@@ -53,10 +54,11 @@ def analyst(reply, **options):
 
 
 def supervisor(reply, said, **options):
-    @tool
-    def ask_analyst(question: str) -> str:
+    @tool(response_format="content_and_artifact")
+    def ask_analyst(question: str):
         """Ask the analyst."""
-        return analyst(said, **options).invoke({"messages": [question]})["messages"][-1].text
+        answer = analyst(said, **options).invoke({"messages": [question]})["messages"][-1]
+        return answer.text, answer
 
     model = scripted(calls("ask_analyst", question="Write about the firm."), reply)
     return create_agent(model, [ask_analyst], middleware=[ELGateMiddleware(prover=False, repair=False, n=1)])
@@ -74,12 +76,12 @@ def test_what_the_sub_agents_gate_flagged_is_flagged_again():
 
 
 def test_a_supervisors_own_words_do_not_come_back_as_evidence():
-    @tool
-    def ask_analyst(question: str) -> str:
+    @tool(response_format="content_and_artifact")
+    def ask_analyst(question: str):
         """Ask the analyst."""
         decided = analyst(INVENTED, prover=quoting, prove="all").invoke({"messages": [f"{INVENTED} Write it up."]})
         assert get_decision(decided).certified
-        return INVENTED
+        return INVENTED, decided
 
     model = scripted(calls("ask_analyst", question="Write it up."), INVENTED)
     agent = create_agent(model, [ask_analyst], middleware=[ELGateMiddleware(prover=False, repair=False, n=1)])
@@ -138,3 +140,15 @@ def test_two_sub_agents_may_run_at_once():
     model = scripted(AIMessage("", tool_calls=tasks), FACT)
     agent = create_deep_agent(model, subagents=workers, middleware=[ELGateMiddleware(prover=False)])
     assert get_decision(agent.invoke({"messages": [ASK]})).certified
+
+
+def test_an_agent_with_no_tools_to_run_still_hands_its_call_back():
+    agent = create_agent(scripted(calls("track", order="A1")), middleware=[ELGateMiddleware()])
+    state = agent.invoke({"messages": [ASK]}, {"recursion_limit": 20})
+    assert (set(state), len(state["messages"])) == ({"messages", "elgate"}, 2)
+
+
+@pytest.mark.parametrize("artifact", [{"messages": 5}, numpy.zeros(3)])
+def test_any_other_artifact_is_no_decision(artifact):
+    *before, result = delegated("search")
+    assert verdict([*before, result.model_copy(update={"artifact": artifact})], INVENTED) == "supported"

@@ -1,5 +1,6 @@
 import shutil
 
+import portalocker
 import pytest
 
 from langgraph_elgate import Corpus, select
@@ -18,9 +19,15 @@ def test_a_saved_index_gives_the_same_decisions_and_can_be_rebuilt(tmp_path):
     assert (saved["answer"], saved["proof"], saved["passages"]) == ("Norwick", fresh["proof"], fresh["passages"])
 
 
-def test_saving_leaves_no_draft_behind(tmp_path):
-    Corpus(FOLDER).save(tmp_path / "saved")
-    assert list(tmp_path.iterdir()) == [tmp_path / "saved"]
+def test_a_killed_writers_draft_is_removed_and_a_live_ones_is_kept(tmp_path):
+    killed, live, other = (tmp_path / f".saved.{name}" for name in ("a" * 32, "b" * 32, "backup"))
+    for folder in (killed, live, other):
+        folder.mkdir()
+        (folder / "passages.jsonl").write_text("{}")
+    with (live / "lock").open("a") as lock:
+        portalocker.lock(lock, portalocker.LOCK_EX)
+        Corpus(FOLDER).save(tmp_path / "saved")
+    assert set(tmp_path.iterdir()) == {live, other, tmp_path / "saved"}
 
 
 def test_a_format_1_index_opens_whole():

@@ -120,7 +120,7 @@ def test_results_agree_when_they_hold_the_same_rows(url, one, other, agree):
         f"Use `SELECT` on `lines`: `{RIGHT}`.",
         f"The query is {RIGHT}. It finds the most.",
         f"Select the largest, like so: {RIGHT}; that's all.",
-        f"You can run {RIGHT}.",
+        f"You can run {RIGHT} to find it.",
         f'Try "{RIGHT}" first.',
         f"{RIGHT}\n\nThis finds the line's most stops.",
     ],

@@ -30,7 +30,7 @@ def test_the_half_of_the_day_counts_after_any_space_in_reply_or_evidence(form, s
 
 @spaces
 @pytest.mark.parametrize(
-    "text", ["5 May 2024", "May 5, 2024", "5 de mayo de 2024", "5 pm", "2 h 30 min", "$1.2 million", "12 %"]
+    "text", ["5 May 2024", "May 5, 2024", "5 de mayo de 2024", "5 pm", "15 Uhr", "2 h 30 min", "$1.2 million", "12 %"]
 )
 def test_a_detail_reads_the_same_with_any_space_and_keeps_its_spelling(text, space):
     [plain], [other] = details(text), details(written := text.replace(" ", space))

@@ -56,6 +56,12 @@ def test_spellings_that_differ_in_meaning_stay_apart(replies):
         ("JK Lyle", "J. K. Lyle"),
         ("USA", "U.S.A"),
         ("Wi-Fi", "WiFi"),
+        ("bicycles", "bicycle"),
+        ("bicycle", "bicycles"),
+        ("Dr. Ana Ruiz", "Ana Ruiz"),
+        ("Ana Ruiz", "Ana María Ruiz"),
+        ("Ana Ruiz", "Ana M. Ruiz"),
+        ("Lyle, Marden and Easton", "Easton, Lyle, and Marden"),
     ],
 )
 def test_a_consensus_does_not_fall_for_its_spelling(answer, written):

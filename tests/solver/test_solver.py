@@ -22,6 +22,7 @@ from tests.helpers import JARS
         ("2x + 4 = 30\nanswer = x", "13"),
         ("x + y == 10\nx - y == 2\nanswer = x * y", "24"),
         ("x, y = symbols('x y')\ns = solve([Eq(x + y, 10), Eq(x, 4 * y)], [x, y])\nanswer = s[x]", "8"),
+        ("x = Symbol('x', positive=True)\nanswer = solve(x ** 2 - 49, x)[0]", "7"),
         ("1 / 3 + 1 / 6 == 1 / t\nanswer = t", "2"),
         ("answer = 144 ** 0.5 + floor(sqrt(2) ** 2)", "14"),
         ("sales = {2023: 5, 2024: 7}\nanswer = sum(sales.values()) / len(sales) + sales[2024]", "13"),
@@ -34,9 +35,9 @@ def test_results_are_exact(program, value):
 @pytest.mark.parametrize(
     ("program", "why"),
     [
-        ("x * x == 49\nanswer = x", "not linear"),
+        ("x ** 2 == 49\nanswer = x", "2 solutions"),
         ("x + y == 10\nanswer = x", "leave it open"),
-        ("x + 1 == x\nanswer = x", "no solution"),
+        ("x + 1 == x\nanswer = x", "no solutions"),
         ("answer = 1 / 0", "divides by zero"),
         ("answer = 9 ** 9 ** 9", "too large"),
         ("answer = 1e999", "1024 bits"),
