@@ -9,7 +9,8 @@ import time
 import tracemalloc
 from pathlib import Path
 
-from langgraph_elgate._evaluation.audit_log import Findings, audit_entries
+from langgraph_elgate._evaluation.audit_log import audit_entries
+from langgraph_elgate._evaluation.findings import Findings
 from langgraph_elgate._evaluation.logs import entries
 
 

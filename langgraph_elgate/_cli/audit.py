@@ -1,5 +1,6 @@
 """`elgate audit`"""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from . import options as o
-from .findings import show
+from .findings import counted, show
 from .output import each_row, progress, say
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def audit(
 
     if output:
         o.keep_inputs(output, log, o.code_file(prover))
-    found, notes = Findings(), list[str]()
+    found, notes, unread = Findings(), list[str](), Counter[str]()
 
     def skip(problem: str) -> None:
         found.skipped += 1
@@ -56,6 +57,7 @@ def audit(
     for audited in progress(results, "Conversations checked"):
         if audited.problem:
             skip(audited.problem)
+        unread.update(audited.unread)
         found.add(audited.findings)
         for line in audited.lines:
             print(line)
@@ -64,6 +66,9 @@ def audit(
             f"{log} has no assistant turn to check. Each line needs a conversation, such as "
             '{"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}.'
         )
+    if parts := shorten(", ".join(f"{count:,} {kind}" for kind, count in unread.most_common()), 400):
+        say(note := f"Did not understand {counted(unread.total(), 'part')} of the messages: {parts}.")
+        notes.insert(0, note)
     show(found, log.name, notes, output, as_json=as_json)
     if fail_above is not None and 100 * found.flagged > fail_above * found.turns:
         say(f"Failed: {found.flagged / found.turns:.2%} of the turns are flagged, which is above {fail_above:g}%.")

@@ -6,10 +6,11 @@ from datetime import datetime
 from enum import Enum
 from typing import NamedTuple
 
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, SystemMessage
 
 from .._core.describe import why, written_calls
 from .._core.record import Decision, names_of
+from .._evidence.conversation import is_conversation
 from .._models.calls import Reply, recorded_reply
 from .._models.messages import text_of
 from .._models.transcript import as_messages, as_transcript
@@ -19,7 +20,8 @@ from .._pipeline.settings import Settings
 from .._pipeline.stages import run_stages
 from .._pipeline.turn import Turn
 from .._screen.screen import ABOUT_ACTIONS
-from .logs import GAP, Conversation
+from .logs import Conversation
+from .logs.messages import GAP, unread
 
 WINDOW = 100
 """A turn is checked against this many messages before it, and the system prompt, so that time grows linearly."""
@@ -95,13 +97,19 @@ def _decide(settings: Settings, conversation: Conversation, history: Sequence[Me
 
 
 def _check(settings: Settings, conversation: Conversation, history: Sequence[Message], reply: Reply) -> _Checked:
-    """Check a turn's calls, and then any words that came with them."""
-    decision, flags = _decide(settings, conversation, history, reply)
+    """Check a turn's calls, and then any words with them. Either may rest on an unread part, such as an image."""
+    gap = as_messages([GAP] if any(map(unread, history)) else [])
+    decision, flags = _decide(settings, conversation, [*gap, *history], reply)
     if not flags and reply.get("calls") and reply["text"].strip():
-        on_words, found = _decide(settings, conversation, history, recorded_reply({"text": reply["text"]}))
+        on_words, found = _decide(settings, conversation, [*gap, *history], recorded_reply({"text": reply["text"]}))
         # What it reports as done may be the very call that it is making.
         if found and all(flag.sort is Sort.CLAIM for flag in found):
             return on_words.model_copy(update={"tool_calls": decision.tool_calls}), found
+    if not flags and (gap or not is_conversation(history)):
+        # The gate checks little after a gap or a bare question, but the log shows which tools were called.
+        as_agent, found = _decide(settings.but(prover=False), conversation, [SystemMessage(""), *history], reply)
+        if found and found[0].sort is Sort.ACTION:
+            return as_agent, found
     return decision, flags
 
 
@@ -118,9 +126,9 @@ def audited_turns(conversation: Conversation, settings: Settings | None = None) 
     messages, looks, settings = conversation.messages, SECOND_LOOKS, settings or Settings(step_timeout=None)
     spoken = ((at, message) for at, message in enumerate(messages) if isinstance(message, AIMessage))
     for number, (at, message) in enumerate(spoken, 1):
-        if at < conversation.start:
-            continue
         calls = [*message.tool_calls, *message.invalid_tool_calls]
+        if at < conversation.start or not (calls or text_of(message)):
+            continue
         reply, recent = recorded_reply({"text": text_of(message), "tool_calls": calls}), _recent(messages, at)
         decision, flags = _check(settings, conversation, recent, reply)
         if flags and len(recent) < at:
@@ -128,4 +136,5 @@ def audited_turns(conversation: Conversation, settings: Settings | None = None) 
             decision, flags = _check(settings, conversation, history, reply)
             looks -= 1
         followed = as_transcript(messages[at + 1 : at + 1 + FOLLOWED]) if flags else []
-        yield AuditedTurn(number, decision, flags, followed=followed)
+        time = message.additional_kwargs.get("logged_at") or conversation.time
+        yield AuditedTurn(number, decision, flags, time, followed)

@@ -4,11 +4,13 @@ import json
 import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import islice
-from typing import NamedTuple
+from multiprocessing.process import BaseProcess
+from typing import NamedTuple, cast
 
 from .._pipeline.settings import Settings
 from .audit import audited_turns
@@ -25,6 +27,8 @@ class Audited(NamedTuple):
     findings: Findings
     lines: list[str]
     problem: str | None = None
+    unread: Sequence[str] = ()
+    """The type of each part of a message that was not understood."""
 
 
 def audit_entry(entry: Entry, as_json: bool, settings: Settings | None = None) -> Audited:
@@ -39,21 +43,29 @@ def audit_entry(entry: Entry, as_json: bool, settings: Settings | None = None) -
             faults = [{"sort": flag.sort.value, "said": flag.said, "reason": flag.reason} for flag in turn.flags]
             where = {"id": f"{entry.name}, turn {turn.number}", "conversation_id": entry.name, "turn": turn.number}
             lines.append(json.dumps({**where, "faults": faults, **turn.decision.model_dump()}))
-    return Audited(findings, lines)
+    return Audited(findings, lines, unread=conversation.unread)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _start_worker() -> None:
+    """End with the command, however it is stopped. Ctrl-C reaches the workers too, and each would print a traceback."""
+
+    def follow() -> None:
+        cast(BaseProcess, multiprocessing.parent_process()).join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, daemon=True).start()
+
+
 def audit_entries(entries: Iterable[Entry], *, as_json: bool = False, cores: int | None = None) -> Iterator[Audited]:
     """Audit entries in order, with only a few in memory. The checks are pure Python, so a core needs a process."""
     left, cores = iter(entries), cores or _cores()
     yield from (audit_entry(entry, as_json) for entry in islice(left, _ALONE if cores > 1 else None))
-    # Ctrl-C reaches the workers too, and each would print a traceback.
-    pool = ProcessPoolExecutor(
-        cores, multiprocessing.get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _start_worker)
     waiting: deque[Future[Audited]] = deque()
     try:
         for entry in left:

@@ -37,6 +37,7 @@ def _tidied(item: object) -> Iterator[object]:
             "role": "tool",
             "content": result.get("content") or "",
             "tool_call_id": result.get("tool_use_id"),
+            "name": result.get("name"),
             "status": status,
         }
     if results and not (content := [block for block in content if block not in results]):

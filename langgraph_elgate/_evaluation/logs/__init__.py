@@ -2,33 +2,28 @@
 
 import codecs
 import json
-import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import ijson
-
-from .._core.files import InputError
-from .._core.proof import Passage
-from .._evidence.conversation import last_question
-from .._evidence.passages import as_passages
-from .._models.schemas import as_schemas
-from .._models.transcript import as_messages
-from .._models.types import Json, Message
-from .pool import as_row, row_of_run
+from ..._core.files import InputError
+from ..._core.proof import Passage
+from ..._evidence.conversation import last_question
+from ..._evidence.passages import as_passages
+from ..._models.schemas import as_schemas
+from ..._models.transcript import as_messages
+from ..._models.types import Json, Message
+from ..pool import as_row, row_of_run
+from .exchanges import ANSWERED, opened, request, response
+from .fields import THREAD, fields, first, time_of
+from .messages import GAP, is_message, unread
 
 _PEEK = 1 << 20
-_CLASSES = re.compile(r"(AI|Human|System|Tool|Function|Chat)Message(?:Chunk)?")
-_TYPES = ("ai", "human", "system", "tool", "function", "chat")
-_THREAD_KEYS = ("thread_id", "session_id", "conversation_id")
-
-GAP = {"role": "system", "content": "", "additional_kwargs": {"lc_source": "summarization"}}
-"""Stands for messages that are not in hand. After it, the gate calls nothing unsupported."""
 
 
 class Entry(NamedTuple):
@@ -49,10 +44,13 @@ class Conversation:
     start: int = 0
     tools: Sequence[Json] = ()
     documents: Sequence[Passage] = ()
+    time: datetime | None = None
 
-
-def _is_message(value: object) -> bool:
-    return isinstance(value, dict) and not {"messages", "run_type"} & value.keys() and bool({"role", "type"} & {*value})
+    @property
+    def unread(self) -> list[str]:
+        """Name the parts that were not understood, since the last reply that another entry answers for."""
+        since = max((at + 1 for at in range(self.start) if self.messages[at].type == "ai"), default=0)
+        return [kind for message in self.messages[since:] for kind in unread(message)]
 
 
 def _is_run(value: object) -> bool:
@@ -67,18 +65,33 @@ def _is_one_document(head: bytes) -> bool:
     return not (first.rstrip().endswith(b"]") and rest.lstrip().startswith((b"[", b"{")))
 
 
+def _items(read: Callable[[int], str]) -> Iterator[object]:
+    """Yield each value in an array, or in a run of indented values."""
+    text, decoder = read(_PEEK).lstrip().removeprefix("["), json.JSONDecoder(strict=False)
+    while text := text.lstrip(" \t\r\n,]") or read(_PEEK).lstrip(" \t\r\n,]"):
+        try:
+            value, end = decoder.raw_decode(text)
+        except ValueError:
+            if not (more := read(len(text) + _PEEK)):
+                raise
+            text += more
+        else:
+            yield value
+            text = text[end:]
+
+
 def _values(file: BufferedReader, name: str, skip: Callable[[str], None]) -> Iterator[tuple[str, int, object]]:
     """Yield each line of JSON Lines, or each item of an array, with its place and its number."""
     if file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.")
     if file.peek().startswith(codecs.BOM_UTF8):
         file.read(len(codecs.BOM_UTF8))
-    if _is_one_document(head := file.peek()):
-        number, prefix = 0, "item" if head.lstrip().startswith(b"[") else ""
+    if _is_one_document(file.peek()):
+        number, reader = 0, codecs.getreader("utf-8")(file)
         try:
-            for number, value in enumerate(ijson.items(file, prefix, use_float=True, multiple_values=not prefix), 1):
+            for number, value in enumerate(_items(reader.read), 1):
                 yield f"{name}, item {number}", number, value
-        except (ijson.JSONError, UnicodeDecodeError):
+        except (ValueError, RecursionError):
             skip(f"{name}, item {number + 1}: not valid JSON in UTF-8, so nothing after it could be read")
         return
     for number, line in enumerate(file, 1):
@@ -112,7 +125,8 @@ class _Runs:
         trace = trace or run.get("trace_id") or run.get("parent_run_id") or name
         for child in run.get("child_runs") or ():
             self.add(child, f"{place}, run {child.get('id')}", trace)
-        if not run.get("outputs"):
+        # A background shadow decides, in a trace of its own, a reply that another trace has too.
+        if not run.get("outputs") or "elgate_message_id" in metadata:
             return
         position = str(run.get("dotted_order") or run.get("start_time") or "")
         if decision := row_of_run(run):
@@ -125,7 +139,7 @@ class _Runs:
             sort = self._ROOT
         else:
             return
-        thread = next(filter(None, map(metadata.get, _THREAD_KEYS)), trace)
+        thread = first(metadata, *THREAD) or trace
         self._store.execute(
             "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)",
             (*map(json.dumps, (name, trace, thread)), sort, position, place, json.dumps(run)),
@@ -156,11 +170,11 @@ def entries(path: Path, skip: Callable[[str], None]) -> Iterator[Entry]:
         file: BufferedReader = BufferedReader(path.open("rb", buffering=0), _PEEK)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    loose: list[object] = []
+    loose: dict[str, list[object]] = {}
     with file, closing(_Runs()) as runs:
         for place, number, value in _values(file, path.name, skip):
-            if _is_message(value):
-                loose.append(value)
+            if is_message(value):
+                loose.setdefault(str(first(fields(value), *THREAD) or path.stem), []).append(value)
             elif isinstance(value, dict) and _is_run(value):
                 try:
                     runs.add(value, place)
@@ -169,87 +183,24 @@ def entries(path: Path, skip: Callable[[str], None]) -> Iterator[Entry]:
             else:
                 name = value.get("id") if isinstance(value, dict) else None
                 yield Entry(place, number if name in (None, "") else name, value)
-        if loose:
-            yield Entry(path.name, path.stem, loose)
+        yield from (Entry(path.name, session, messages) for session, messages in loose.items())
         yield from runs.entries()
 
 
-def _plain(item: Any) -> object:
-    """Put a message in a form that `as_messages` reads. A class's name picks a role, and is never imported."""
-    if not isinstance(item, dict):
-        if isinstance(item, str):
-            raise ValueError("a message must be an object with a `role` and a `content`, not a string")
-        return item
-    kind = item.get("type")
-    if kind == "function_call":
-        return {"role": "assistant", "tool_calls": [{**item, "id": item.get("call_id")}]}
-    if kind == "function_call_output":
-        return {"role": "tool", "content": item.get("output"), "tool_call_id": item.get("call_id")}
-    if item.get("function_call") and not item.get("tool_calls"):
-        return {"role": "assistant", "content": item.get("content"), "tool_calls": [item["function_call"]]}
-    if "role" in item:
-        role = str(item["role"]).strip().lower()
-        return {**item, "role": "tool" if role == "function" else role}
-    if kind == "constructor":
-        kind, item = item["id"][-1], item["kwargs"]
-    elif isinstance(item.get("data"), dict):
-        item = item["data"]
-    if named := _CLASSES.fullmatch(str(kind)):
-        kind = named[1].lower()
-    if kind not in _TYPES:
-        raise ValueError(f"a message needs a known `role` or `type`, and one has {kind!r}")
-    if kind == "chat":
-        return {"role": item.get("role"), "content": item.get("content")}
-    if kind == "function":
-        kind, item = "tool", {"tool_call_id": "", **item}
-    return {"type": kind, "data": {**item, "type": kind, "content": item.get("content") or ""}}
-
-
-def _messages(items: object) -> list[Message]:
-    if not isinstance(items, list):
-        raise ValueError("it needs `messages`, a list of the conversation's messages")
-    # LangChain logs a model's input as a batch of one conversation.
-    if len(items) == 1 and isinstance(items[0], list) and all(isinstance(item, dict) for item in items[0]):
-        items = items[0]
-    said = (item for item in items if not (isinstance(item, dict) and item.get("type") == "reasoning"))
-    return as_messages(map(_plain, said))
-
-
-def _request(data: Json) -> list[Message]:
-    """Read a request's messages, after the system prompt that Anthropic's and OpenAI's APIs take apart from them."""
-    system, said = data.get("system") or data.get("instructions"), data.get("messages", data.get("input"))
-    if "messages" not in data and isinstance(said, str):
-        said = [{"role": "user", "content": said}]
-    return [*_messages([{"role": "system", "content": system}] if system else []), *_messages(said)]
-
-
-def _response(outputs: Json) -> list[Message]:
-    """Read what a model's run returned, as LangChain or a provider's own client logs it."""
-    if choices := outputs.get("generations") or outputs.get("choices"):
-        first = choices[0][0] if isinstance(choices[0], list) else choices[0]
-        return _messages([first.get("message") or {"role": "assistant", "content": first["text"]}])
-    if "content" in outputs:
-        return _messages([{"role": "assistant", **outputs} if outputs.get("type") != "ai" else outputs])
-    inner = next(filter(None, map(outputs.get, ("message", "messages", "output"))), None)
-    if isinstance(inner, dict):
-        return _messages([inner]) if "lc" in inner else _response(inner)
-    if isinstance(inner, str):
-        return _messages([{"role": "assistant", "content": inner}])
-    if inner is None:
-        raise ValueError("the run's `outputs` hold no message")
-    return _messages(inner)
-
-
 def _of_run(run: Json) -> Conversation:
-    inputs, outputs = run.get("inputs") or {}, run["outputs"]
-    tools = as_schemas(inputs.get("tools") or ((run.get("extra") or {}).get("invocation_params") or {}).get("tools"))
-    if run.get("run_type") not in ("llm", "chat_model") and "messages" in outputs:
-        state = _messages(outputs["messages"])
-        if (asked := last_question(state)) is not None:
-            # The state has the whole thread, and earlier runs answer for the turns before this question.
-            return Conversation(state, asked, tools)
-    history = _request(inputs)
-    return Conversation([*history, *_response(outputs)], len(history), tools)
+    asked, reply = opened(run.get("inputs")), response(run["outputs"])
+    tools = as_schemas(asked.get("tools") or ((run.get("extra") or {}).get("invocation_params") or {}).get("tools"))
+    if (at := last_question(reply)) is not None:
+        # A graph's state has the whole thread, and earlier runs answer for the turns before this question.
+        return Conversation(reply, at, tools)
+    history = request(asked)
+    return Conversation([*history, *reply], len(history), tools)
+
+
+def _of_row(row: Json) -> Conversation:
+    asked, stored = request(row), {key: row[key] for key in ANSWERED if first(row, key)}
+    reply = response(stored) if stored and not (asked and asked[-1].type == "ai") else []
+    return Conversation(asked + reply, 0, as_schemas(row.get("tools")), as_passages(row.get("documents")))
 
 
 def _of_decision(data: Json) -> Conversation:
@@ -258,7 +209,7 @@ def _of_decision(data: Json) -> Conversation:
     assert row.logged
     history, got = list(row.messages), row.logged.samples[0] if row.logged.shadow else row.logged
     with suppress(ValueError):
-        history = history or _request(data.get("inputs") or {})
+        history = history or request(opened(data.get("inputs")))
     if not history:
         history = as_messages([*([] if row.logged.candidates else [GAP]), {"role": "user", "content": row.question}])
     reply = as_messages([{"role": "assistant", "content": got.text, "tool_calls": got.tool_calls}])
@@ -269,14 +220,11 @@ def _of_decision(data: Json) -> Conversation:
 def conversation_of(data: object) -> Conversation:
     """Read an entry's messages and tools, or raise a `ValueError` that says what is wrong with it."""
     try:
-        if isinstance(data, list):
-            return Conversation(_messages(data))
-        if not isinstance(data, dict):
+        if not isinstance(data, dict | list):
             raise ValueError(f"found a {type(data).__name__}, not a conversation")
-        if "outcome" in data and "samples" in data:
+        if isinstance(data, dict) and "outcome" in data and "samples" in data:
             return _of_decision(data)
-        if _is_run(data):
-            return _of_run(data)
-        return Conversation(_request(data), 0, as_schemas(data.get("tools")), as_passages(data.get("documents")))
+        row = opened(data)
+        return replace(_of_run(fields(data)) if _is_run(data) else _of_row(row), time=time_of(row))
     except (TypeError, LookupError, AttributeError, RecursionError) as error:
         raise ValueError(f"it is in no format that the audit knows ({type(error).__name__}: {error})") from None
