@@ -1,7 +1,7 @@
 """`elgate audit`"""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,13 +13,27 @@ from .output import each_row, progress, say
 
 if TYPE_CHECKING:
     from .._evaluation.audit_log import Audited
+    from .._evaluation.logs import Entry
+    from .._pipeline.settings import Settings
 
 _NOTES = 10
 _AT_ONCE = 8
 
 
+def _say_cost(log: "Sequence[Entry]", settings: "Settings", cached_as: str | None) -> None:
+    """Audit the log with no model, to count the proofs that are due and are not in the cache."""
+    from .._evaluation.audit_log import Meter, audit_entry
+    from .._evaluation.cache import Cache, cached
+
+    meter = Meter()
+    dry = settings.but(prover=cached(meter, cached_as, Cache(o.CACHE)) if cached_as else meter)
+    for entry in progress(log, "Counting the proofs", len(log)):
+        audit_entry(entry, False, dry)
+    say(f"The prover will be asked for {counted(len(meter.tokens), 'proof')}: about {sum(meter.tokens):,} tokens in.")
+
+
 def audit(
-    log: Annotated[Path, typer.Argument(help="Conversations or traced runs, as JSON Lines or one JSON array.")],
+    logs: Annotated[list[Path], typer.Argument(help="Conversations or traces: files, folders, or - for stdin.")],
     output: Annotated[Path | None, typer.Option("-o", "--output", help="An HTML page of the worst turns.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a decision for each assistant turn.")] = False,
     fail_above: Annotated[
@@ -36,40 +50,37 @@ def audit(
     from .._evaluation.audit_log import audit_entries, audit_entry
     from .._evaluation.findings import Findings
     from .._evaluation.logs import entries
+    from .._evaluation.logs.files import files_of
 
     if output:
-        o.keep_inputs(output, log, o.code_file(prover))
-    found, notes, unread = Findings(), list[str](), Counter[str]()
-
-    def skip(problem: str) -> None:
-        found.skipped += 1
-        say(note := f"Skipped {shorten(problem, 400)}.")
-        if len(notes) < _NOTES:
-            notes.append(note)
-
+        o.keep_inputs(output, *files_of(logs), o.code_file(prover))
+    found, problems, unread = Findings(), list[str](), Counter[str]()
+    name = ", ".join(path.name or str(path) for path in logs)
+    log: Iterable[Entry] = entries(logs, problems.append)
     if prover:
-        settings = o.settings(prover=prover, prove=prove, cache=cache)
-        pairs = each_row(lambda entry: audit_entry(entry, as_json, settings), entries(log, skip), settings, _AT_ONCE)
+        settings, log = o.settings(prover=prover, prove=prove, cache=cache), list(log)
+        _say_cost(log, settings, prover if cache else None)
+        pairs = each_row(lambda entry: audit_entry(entry, as_json, settings), log, settings, _AT_ONCE)
         results: Iterable[Audited] = (audited for _, audited in pairs)
     else:
         o.warn_unused("without --prover", prove=prove)
-        results = audit_entries(entries(log, skip), as_json=as_json)
-    for audited in progress(results, "Conversations checked"):
-        if audited.problem:
-            skip(audited.problem)
+        results = audit_entries(log, as_json=as_json)
+    for audited in progress(results, "Entries checked", len(log) if isinstance(log, list) else None):
+        problems += filter(None, [audited.problem])
         unread.update(audited.unread)
         found.add(audited.findings)
         for line in audited.lines:
             print(line)
+    found.skipped, notes = len(problems), [f"Skipped {shorten(problem, 400)}." for problem in problems]
+    if unread:
+        parts = shorten(", ".join(f"{count:,} {kind}" for kind, count in unread.most_common()), 400)
+        notes.insert(0, f"Did not understand {counted(unread.total(), 'part')} of the messages: {parts}.")
     if not found.turns:
-        raise InputError(
-            f"{log} has no assistant turn to check. Each line needs a conversation, such as "
-            '{"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}.'
-        )
-    if parts := shorten(", ".join(f"{count:,} {kind}" for kind, count in unread.most_common()), 400):
-        say(note := f"Did not understand {counted(unread.total(), 'part')} of the messages: {parts}.")
-        notes.insert(0, note)
-    show(found, log.name, notes, output, as_json=as_json)
+        hint = "Its format may be unknown: docs/logs.md lists those that the audit reads."
+        raise InputError(f"{name} has no assistant turn to check. {notes[0] if notes else hint}")
+    for note in notes:
+        say(note)
+    show(found, name, notes[:_NOTES], output, as_json=as_json)
     if fail_above is not None and 100 * found.flagged > fail_above * found.turns:
         say(f"Failed: {found.flagged / found.turns:.2%} of the turns are flagged, which is above {fail_above:g}%.")
         raise typer.Exit(1)

@@ -20,7 +20,7 @@ from .._pipeline.settings import Settings
 from .._pipeline.stages import run_stages
 from .._pipeline.turn import Turn
 from .._screen.screen import ABOUT_ACTIONS
-from .logs import Conversation
+from .logs.conversations import Conversation
 from .logs.messages import GAP, unread
 
 WINDOW = 100
@@ -124,6 +124,7 @@ def _recent(messages: Sequence[Message], at: int) -> list[Message]:
 def audited_turns(conversation: Conversation, settings: Settings | None = None) -> Iterator[AuditedTurn]:
     """Check each assistant turn. Nothing is flagged for resting on a message that is older than the window."""
     messages, looks, settings = conversation.messages, SECOND_LOOKS, settings or Settings(step_timeout=None)
+    settings = settings.but(subagents=[*settings.subagents, *conversation.subagents])
     spoken = ((at, message) for at, message in enumerate(messages) if isinstance(message, AIMessage))
     for number, (at, message) in enumerate(spoken, 1):
         calls = [*message.tool_calls, *message.invalid_tool_calls]

@@ -12,10 +12,14 @@ from itertools import islice
 from multiprocessing.process import BaseProcess
 from typing import NamedTuple, cast
 
+from langchain_core.messages.utils import count_tokens_approximately
+
+from .._models.types import Message
 from .._pipeline.settings import Settings
 from .audit import audited_turns
 from .findings import Findings
-from .logs import Entry, conversation_of
+from .logs import Entry
+from .logs.conversations import conversation_of
 
 _ALONE = 20
 """This many entries are audited before other processes start, since starting them takes longer than a short log."""
@@ -33,7 +37,7 @@ class Audited(NamedTuple):
 
 def audit_entry(entry: Entry, as_json: bool, settings: Settings | None = None) -> Audited:
     try:
-        conversation = conversation_of(entry.data)
+        conversation = conversation_of(entry)
     except ValueError as error:
         return Audited(Findings(), [], f"{entry.place}: {error}")
     findings, lines = Findings(conversations=int(not entry.continues)), []
@@ -44,6 +48,17 @@ def audit_entry(entry: Entry, as_json: bool, settings: Settings | None = None) -
             where = {"id": f"{entry.name}, turn {turn.number}", "conversation_id": entry.name, "turn": turn.number}
             lines.append(json.dumps({**where, "faults": faults, **turn.decision.model_dump()}))
     return Audited(findings, lines, unread=conversation.unread)
+
+
+class Meter:
+    """Stands in for a prover, and notes the size in tokens of each request that it would have got."""
+
+    def __init__(self) -> None:
+        self.tokens: list[int] = []
+
+    def invoke(self, messages: Sequence[Message], config: object = None) -> Message:
+        self.tokens.append(count_tokens_approximately(messages))
+        raise ValueError("this call is only counted")
 
 
 def _cores() -> int:

@@ -8,11 +8,13 @@ import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 
-from langgraph_elgate import ELGateMiddleware, JsonlTracer, shadow_queue
+from langgraph_elgate import ELGateMiddleware, JsonlTracer, create_elgate, select, shadow_queue
 from langgraph_elgate._evaluation.audit import audited_turns
-from langgraph_elgate._evaluation.logs import conversation_of, entries
+from langgraph_elgate._evaluation.logs import entries
+from langgraph_elgate._evaluation.logs.conversations import conversation_of
+from tests.agents.test_subagents import INVENTED, delegated
 from tests.cli.test_logs import FAULTS, ROWS, Scripted, agent, audit, faults, get_order, turns, user
-from tests.helpers import calls, write_lines
+from tests.helpers import ASK, HARBOR, calls, scripted, write_lines
 from tests.langgraph.test_providers import client
 from tests.provider import anthropic_body, bedrock_body, gemini_body, openai_body, provider, responses_body
 
@@ -34,7 +36,7 @@ BODIES = {
 
 
 def audited(log):
-    return [turn for entry in entries(log, pytest.fail) for turn in audited_turns(conversation_of(entry.data))]
+    return [turn for entry in entries(log, pytest.fail) for turn in audited_turns(conversation_of(entry))]
 
 
 def check(log):
@@ -57,7 +59,18 @@ def test_a_clients_request_is_read_with_the_reply_stored_beside_it(tmp_path, mon
     [request], right, wrong = requests, BODIES[api](RIGHT), BODIES[api](WRONG)
     beside = wrong if api != "anthropic" else {"response": wrong}
     check(log := write_lines(tmp_path / "log", [{"request": request, "response": right}, request | beside]))
-    assert all(conversation_of(entry.data).tools[0]["parameters"] for entry in entries(log, pytest.fail))
+    assert all(conversation_of(entry).tools[0]["parameters"] for entry in entries(log, pytest.fail))
+
+
+def test_a_log_of_every_call_counts_each_turn_once(tmp_path):
+    rows = [
+        {"messages": row["messages"][:at], "choices": [{"message": message}]}
+        for row in ROWS
+        for at, message in enumerate(row["messages"])
+        if message["role"] == "assistant"
+    ]
+    assert "15 assistant turns in 5 conversations" in audit(log := write_lines(tmp_path / "log", rows)).stdout
+    assert faults(turns(log)) == FAULTS
 
 
 @pytest.mark.parametrize("beside", [{"output": "passed"}, {"response": openai_body(DONE)}])
@@ -144,6 +157,15 @@ def test_lines_of_different_sessions_stay_apart(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("text", ['{"event": "click"}\n' * 50, "a,b\n1,2\n" * 50, '[{"a": 1}, {"a": 2}]'])
+def test_an_unknown_format_gets_one_line(tmp_path, text):
+    (log := tmp_path / "log").write_text(text)
+    result = audit(log)
+    assert not result.stderr
+    assert "log: it is in no format that the audit knows" in str(result.exception)
+    assert "\n" not in str(result.exception)
+
+
 @pytest.mark.parametrize(
     "time", ["2026-03-01T13:00:00+01:00", "2026-03-01 12:00:00.000", 1772366400, 1772366400000, "1772366400000000000"]
 )
@@ -167,3 +189,16 @@ def test_a_background_shadows_trace_gives_each_turn_once(tmp_path, rate):
         faults(turns(tmp_path / "trace"))
         == [("argument from nowhere", 'get_order(order_id="FT-99999")'), FAULTS[1]] * 4
     )
+
+
+def test_a_graphs_background_shadow_is_audited_once_with_its_evidence(tmp_path):
+    graph = create_elgate(scripted("Norwick"), evidence=[HARBOR], shadow="background")
+    graph.invoke(ASK, {"callbacks": [JsonlTracer(tmp_path / "trace")]})
+    shadow_queue.wait()
+    assert [(turn["text"], turn["support"]) for turn in turns(tmp_path / "trace")] == [("Norwick", "supported")]
+
+
+def test_a_logged_decisions_sub_agent_is_still_no_evidence(tmp_path):
+    decisions = [select(delegated("ask_analyst"), [INVENTED], subagents=named) for named in ([], ["ask_analyst"])]
+    log = write_lines(tmp_path / "log", [decision.model_dump() for decision in decisions])
+    assert [turn["support"] for turn in turns(log)] == ["supported", "unchecked"]
