@@ -15,10 +15,9 @@ unexport PYTHONDONTWRITEBYTECODE
 # The audit needs no model, so it comes before the large downloads.
 demo: .venv/base
 	$(BIN)/elgate audit examples/conversations.jsonl -o report.html
-	@echo "Open report.html to see each turn. Next, a local model answers two questions; its first run downloads 3.4 GB."
+	@echo "Open report.html to see each turn. Next, the gate guards a live agent; its first run downloads 1.4 GB of models."
 	@$(MAKE) --no-print-directory .venv/local
-	$(BIN)/elgate ask "Who runs the Harbor Line?" --evidence examples/corpus
-	$(BIN)/elgate ask "A bakery packs 6 rolls in a bag. It fills 14 bags and has 5 rolls left over. How many rolls did it bake?"
+	$(BIN)/python examples/demo.py
 
 check: lint
 	$(BIN)/$(PYTEST) -m "not slow"
