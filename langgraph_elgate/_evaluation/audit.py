@@ -1,7 +1,7 @@
 """Checks each assistant turn of a logged conversation, as the gate would have checked that one reply."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from langchain_core.messages import AIMessage, SystemMessage
 from .._core.describe import why, written_calls
 from .._core.record import Decision, names_of
 from .._evidence.conversation import is_conversation
+from .._evidence.tools import tool_uses
 from .._models.calls import Reply, recorded_reply
 from .._models.messages import text_of
 from .._models.transcript import as_messages, as_transcript
@@ -125,6 +126,12 @@ def audited_turns(conversation: Conversation, settings: Settings | None = None) 
     """Check each assistant turn. Nothing is flagged for resting on a message that is older than the window."""
     messages, looks, settings = conversation.messages, SECOND_LOOKS, settings or Settings(step_timeout=None)
     settings = settings.but(subagents=[*settings.subagents, *conversation.subagents])
+    # A log may list only some tools, such as those of its last request. One that has answered must exist.
+    unlisted = {use.name for use, _ in tool_uses(messages) if not use.failed} - {t["name"] for t in conversation.tools}
+    if conversation.tools:
+        conversation = replace(
+            conversation, tools=[*conversation.tools, *({"name": name} for name in sorted(unlisted))]
+        )
     spoken = ((at, message) for at, message in enumerate(messages) if isinstance(message, AIMessage))
     for number, (at, message) in enumerate(spoken, 1):
         calls = [*message.tool_calls, *message.invalid_tool_calls]

@@ -16,6 +16,8 @@ from .._language.statements import Statement
 from .._language.text import stem
 from .tracing import as_meant, homes_of
 
+_SHORT_QUESTION = 10
+
 
 @dataclass
 class Scene:
@@ -101,7 +103,11 @@ class Finding:
             return True
         is_for_a_tool = any(self.terms & terms_of(spaced(tool)) for tool in scene.tools)
         is_personal = "your" in self.statement.text.lower().split() and (is_for_a_tool or bool(scene.ledger.calls))
-        return is_personal or 2 * len(self.unknown) < len(self.said)
+        # A reply that only repeats the words of a short question is not thereby about the evidence.
+        others = [page for page in scene.ledger.pages if page.passage.background or page.passage.speaker != "user"]
+        is_shared = any(scene.ledger.with_all([term], others) for term in self.terms)
+        is_about_it = is_shared or len(scene.asked) > _SHORT_QUESTION
+        return is_personal or (is_about_it and 2 * len(self.unknown) < len(self.said))
 
 
 def says(place: Place) -> str:

@@ -107,3 +107,11 @@ def test_a_long_table_is_checked_row_by_row():
     asked = chat(SHOP, "List them.", ("list_stock", {}, json.dumps(rows)))
     assert verdict(asked, table) == "supported"
     assert verdict(asked, table.replace("$170.50", "$171.50")) == "fault"
+
+
+@pytest.mark.parametrize(
+    ("system", "expected"), [("You are a chatbot.", "unchecked"), ("In our game, France's capital is Lyon.", "doubt")]
+)
+def test_general_knowledge_is_not_held_to_the_words_of_its_question(system, expected):
+    messages = [("system", system), ("user", "What is the capital of France?")]
+    assert verdict(messages, "The capital of France is Paris.") == expected

@@ -197,3 +197,11 @@ def test_many_processes_keep_the_order_and_the_totals():
         names.append(json.loads(audited.lines[0])["conversation_id"])
     assert names == list(range(60))
     assert (found.flagged, len(found.worst())) == (60, 60)
+
+
+@pytest.mark.parametrize(("result", "flags"), [("Sunny.", 0), ("Error: weather is not a valid tool.", 1)])
+def test_a_tool_that_answered_exists_though_the_log_does_not_list_it(tmp_path, result, flags):
+    call = {"role": "assistant", "content": "", "tool_calls": [{"id": "1", "name": "weather", "args": {}}]}
+    messages = [user("Is it sunny?"), call, {"role": "tool", "tool_call_id": "1", "content": result}]
+    log = write_lines(tmp_path / "log.jsonl", [{"messages": messages, "tools": [{"name": "clock"}]}])
+    assert len(faults(turns(log))) == flags
