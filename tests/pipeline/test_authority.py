@@ -305,10 +305,12 @@ def test_a_doubt_marks_a_reply_and_a_fault_does_too_but_is_no_doubt():
 
 def test_leaving_a_doubted_figure_out_is_no_correction(run):
     shorter = "Sales in the North were 320 in q2."
-    assert select(REPORT, [shorter]).certified
-    assert select(REPORT, [GREW, shorter, GREW]).text == GREW
+    proof = {"claims": [{"says": shorter, "verdict": "backed", "quotes": ['"region": "North", "q1": 250, "q2": 320']}]}
+    proving = {"prover": lambda case, candidate: proof if candidate.text == shorter else None, "prove": "all"}
+    assert select(REPORT, [shorter], **proving).certified
+    assert select(REPORT, [GREW, shorter, GREW], **proving).text == GREW
     for replies in ([GREW, shorter], [*[GREW] * 5, shorter]):
-        assert run(create_elgate(scripted(*replies)), {"messages": REPORT})["messages"][-1].text == GREW
+        assert run(create_elgate(scripted(*replies), **proving), {"messages": REPORT})["messages"][-1].text == GREW
 
 
 def test_a_correction_replaces_the_agents_own_reply(run):
