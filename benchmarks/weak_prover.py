@@ -72,7 +72,7 @@ def marks(decision, replies):
 
 def compare(url):
     pairs, is_right, unreadable, left_out = defaultdict(list), {}, set(), []
-    for row, name, replies in ((row, *trial) for row in rows("trades") for trial in trials(row)):
+    for row, name, replies in ((turn, *trial) for turn in rows("trades") for trial in trials(turn)):
         prover = Prover(row=row, records=bool(url), asked=[], base_url=url, **MODEL)
         texts = [reply["text"] for reply in replies]
         before, after = (select(row["messages"], texts, prover=each) for each in (False, prover))
