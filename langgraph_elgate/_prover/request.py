@@ -6,6 +6,7 @@ the proof of a rewrite, and of the next turn.
 
 import json
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 from .._core.proof import Passage
@@ -44,10 +45,16 @@ def conversation(
 
 
 def _object_in(text: str) -> Json:
-    try:
-        return dict(_DECODER.raw_decode(text, text.index("{"))[0])
-    except (ValueError, RecursionError):
-        raise ValueError("it holds no JSON object") from None
+    """Read a text's JSON objects as one, up to any that is broken. A small model writes one for each item."""
+    found: Json = {}
+    end = 0
+    with suppress(ValueError, RecursionError):
+        while True:
+            part, end = _DECODER.raw_decode(text, text.index("{", end))
+            found = part | found
+    if not end:
+        raise ValueError("it holds no JSON object")
+    return found
 
 
 def _claims(says: str, entry: Any) -> list[Json]:

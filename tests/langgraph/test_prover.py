@@ -369,3 +369,7 @@ def test_a_printed_decision_shows_each_claim_with_its_quotations_and_working(way
         printed = str(get_decision(source))
         assert "Proof by honest." in printed
         assert re.search(rf'in all\.": supported\n +"{PRICES}" in tool:get_order\n +{re.escape(SUM)}\n', printed)
+
+
+def test_a_proof_may_be_a_list_of_one_object_for_each_item():
+    assert select(ASKED, [RIGHT], prover=scripted(json.dumps([{"1": FIRST}, {"2": BACKED}])), prove="all").certified
