@@ -30,28 +30,12 @@ def ask(
         raise ValueError("The question is empty. Put it in quotes after `elgate ask`.")
     # In this process, one batch of samples is faster than several waves.
     waves = False if model.startswith("local") else None
-    gate = create_elgate(
-        model,
-        **o.given(
-            early_stop=waves,
-            evidence=evidence,
-            judge=judge,
-            prover=prover,
-            prove=prove,
-            repair=repair,
-            certifier=certifier,
-            config=config,
-            n=n,
-            policy=policy,
-            kind=kind,
-        ),
-    )
+    gate = create_elgate(model, **o.given(early_stop=waves, **o.for_the_gate(locals())))
     say(f"Asking {model}" + (" (the first run downloads it)" if model.startswith("local") else ""))
     state: Any = {}
     event: Any
-    for mode, event in gate.stream(
-        {"messages": [("system", o.BRIEF), ("user", question)]}, stream_mode=["custom", "values"]
-    ):
+    messages = [("system", o.BRIEF), ("user", question)]
+    for mode, event in gate.stream({"messages": messages}, stream_mode=["custom", "values"]):
         if mode == "values":
             state = event
         else:

@@ -19,9 +19,8 @@ def _show_setups(found: dict[str, Any], columns: dict[str, str]) -> None:
         [s.get("certifier", s.get("policy", "default")), s["n"], *(s[key] for key in columns)] for s in found["setups"]
     )
     table("Set-ups", ["certifier", "samples", *columns.values()], rows)
-    print(
-        f"\nRecommended: {', '.join(f'{key}={value!r}' for key, value in found['options'].items()) or 'the defaults'}"
-    )
+    options = ", ".join(f"{key}={value!r}" for key, value in found["options"].items())
+    print(f"\nRecommended: {options or 'the defaults'}")
 
 
 def _show_by_marks(found: dict[str, Any]) -> None:
@@ -73,9 +72,7 @@ def calibrate(
     for name, value in (("--max-error", max_error), ("--risk", risk)):
         if value is not None and not 0 < value < 1:
             raise ValueError(f"{name} is a share between 0 and 1, such as 0.1, not {value:g}.")
-    shared = {
-        key: value for key, value in {"judge": judge, "repair": repair, "kind": kind and kind.value}.items() if value
-    }
+    shared = {key: value for key, value in {"judge": judge, "repair": repair, "kind": kind}.items() if value}
     if any(".py:" in name for name in [*shared.values(), *(certifier or ())]):
         raise ValueError("A config holds names, and never code. Try your own function with `elgate eval`.")
     o.keep_inputs(output, pool, gold, marks, evidence)

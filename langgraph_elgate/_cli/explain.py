@@ -9,6 +9,10 @@ from . import options as o
 from .output import progress, table
 
 
+def _written(score: float | None) -> str | None:
+    return None if score is None else f"{score:.2f}"
+
+
 def explain(
     pool: o.Pool,
     evidence: o.Evidence = None,
@@ -36,14 +40,6 @@ def explain(
             print(json.dumps({"id": row.id, "candidates": replies}), flush=True)
             continue
         for index, steps in enumerate(scored):
-            table(
-                f"{row.id}: {shorten(row.question, 80)}\nReply {index} is {'' if feasible[index] else 'not '}feasible",
-                ["step", *CHANNELS],
-                (
-                    [
-                        shorten(s.text, 90),
-                        *(None if (v := getattr(s, name)) is None else f"{v:.2f}" for name in CHANNELS),
-                    ]
-                    for s in steps
-                ),
-            )
+            verdict = f"Reply {index} is {'' if feasible[index] else 'not '}feasible"
+            cells = ([shorten(s.text, 90), *(_written(s.scores[name]) for name in CHANNELS)] for s in steps)
+            table(f"{row.id}: {shorten(row.question, 80)}\n{verdict}", ["step", *CHANNELS], cells)

@@ -2,9 +2,8 @@
 
 import runpy
 import warnings
-from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -14,23 +13,9 @@ if TYPE_CHECKING:
 CACHE = Path(".elgate-cache")
 BRIEF = "Answer briefly. For a calculation, show the working in one line, then the result."
 
-
-class Policies(str, Enum):
-    default = "default"
-    paper = "paper"
-
-
-class Kinds(str, Enum):
-    number = "number"
-    span = "span"
-    yesno = "yesno"
-    prose = "prose"
-
-
-class Proving(str, Enum):
-    doubts = "doubts"
-    all = "all"
-
+Policies = Literal["default", "paper"]
+Kinds = Literal["number", "span", "yesno", "prose"]
+Proving = Literal["doubts", "all"]
 
 Pool = Annotated[Path, typer.Argument(help="JSON Lines: a pool, logged decisions or a trace.")]
 Evidence = Annotated[Path | None, typer.Option(help="A folder of text and Markdown, JSON Lines, or a saved index.")]
@@ -65,13 +50,16 @@ def _function(name: object) -> object:
     return found
 
 
+def for_the_gate(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Pick out those of a command's arguments that have the name of one of the gate's options."""
+    from .._pipeline.settings import Options
+
+    return {name: value for name, value in arguments.items() if name in Options.__annotations__}
+
+
 def given(**options: object) -> dict[str, Any]:
     """Return the options that the user set, as `Settings` takes them."""
-    chosen: dict[str, Any] = {
-        key: value.value if isinstance(value, Enum) else _function(value)
-        for key, value in options.items()
-        if value is not None
-    }
+    chosen: dict[str, Any] = {key: _function(value) for key, value in options.items() if value is not None}
     if "evidence" in chosen:
         from .._evidence.corpus import Corpus
 

@@ -23,9 +23,8 @@ def pairs(
         derivations = ["" if reply["note"] else reply["text"] for reply in row.derivations]
         messages = row.messages if any(reply.get("calls") for reply in row.replies) else ()
         documents = () if evidence else row.documents
-        record = checked(
-            row.with_database(settings), messages or row.question, row.replies, documents, derivations, row.tools
-        )
+        own = row.with_database(settings)
+        record = checked(own, messages or row.question, row.replies, documents, derivations, row.tools)
         found = pairs_of(record, messages, row.tools)
         for pair in found:
             print(json.dumps(pair))

@@ -33,17 +33,7 @@ def replay(
     from .._evaluation.questions import with_gold
     from .._evaluation.scoring import Choice, is_right
 
-    settings = o.settings(
-        policy=policy,
-        judge=judge,
-        prover=prover,
-        prove=prove,
-        certifier=certifier,
-        evidence=evidence,
-        database=database,
-        config=config,
-        cache=cache,
-    )
+    settings = o.settings(**o.for_the_gate(locals()), database=database, cache=cache)
     rows = with_gold(read_pool(log), gold)
     counts: Counter[str] = Counter()
     for row, after in progress(each_row(lambda row: row.decide(settings), rows, settings, concurrency), "Replaying"):
@@ -65,10 +55,7 @@ def replay(
             print(json.dumps({"id": row.id, "question": row.question, **sides, "effect": effect}))
         else:
             note = f"  ({effect})" if effect else ""
-            print(
-                printable(
-                    f"{row.id}: {shorten(row.question, 100)}\n  was {headline(before)}\n  now {headline(after)}{note}"
-                )
-            )
+            change = f"  was {headline(before)}\n  now {headline(after)}{note}"
+            print(printable(f"{row.id}: {shorten(row.question, 100)}\n{change}"))
     effects = "".join(f" {counts[key]} went from {key}." for key in ("wrong to right", "right to wrong") if counts[key])
     say(f"{counts['changed']} of {counts['decisions']} decisions changed.{effects}")

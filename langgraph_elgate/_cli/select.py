@@ -2,8 +2,7 @@
 
 import json
 from collections import Counter
-from enum import Enum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,9 +12,7 @@ from .output import each_row, progress, say
 if TYPE_CHECKING:
     from .._core.record import Decision
 
-
-class Only(str, Enum):
-    certified = "certified"
+Only = Literal["certified"]
 
 
 def _why_dropped(decision: "Decision") -> str | None:
@@ -46,23 +43,11 @@ def select(
     """Print one decision for each row of a pool. No model is called unless you name one."""
     from .._evaluation.pool import read_pool
 
-    settings = o.settings(
-        evidence=evidence,
-        policy=policy,
-        judge=judge,
-        prover=prover,
-        prove=prove,
-        repair=repair,
-        certifier=certifier,
-        kind=kind,
-        database=database,
-        config=config,
-    )
+    settings = o.settings(**o.for_the_gate(locals()), database=database)
     dropped: Counter[str] = Counter()
     count = 0
-    for row, decision in progress(
-        each_row(lambda row: row.decide(settings), read_pool(pool), settings, concurrency), "Deciding"
-    ):
+    decided = each_row(lambda row: row.decide(settings), read_pool(pool), settings, concurrency)
+    for row, decision in progress(decided, "Deciding"):
         count += 1
         if not only:
             where = {"database": str(row.database)} if row.database and not database else {}
