@@ -172,9 +172,8 @@ def rank_reward(
         own = settings.but(kind=sql_at(prompt.database)) if prompt.database and not settings.kind else settings
         # A call's arguments may come from anywhere in the conversation.
         messages = as_messages(group[0].conversation) if any(reply.get("calls") for reply in replies) else []
-        return standings(
-            checked(own, messages or prompt.question, replies, prompt.documents, prompt.derivations, tools)
-        )
+        record = checked(own, messages or prompt.question, replies, prompt.documents, prompt.derivations, tools)
+        return standings(record)
 
     def elgate_rank(prompts: Sequence[object], completions: Sequence[object], **columns: object) -> list[float]:
         batch, mine = _from_every_device(_batch(prompts, completions, columns))

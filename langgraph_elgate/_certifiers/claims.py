@@ -43,9 +43,8 @@ def citations_of(turn: Inquiry, reply: str) -> Citations:
     """Read a reply's citations. The evidence is split into sources once in a turn, and only if something is cited."""
     sources = turn.memo.setdefault("origins", cache(partial(origins, ledger_of(turn).pages, turn.uses)))
     if (key := ("citations", reply)) not in turn.memo:
-        annotated = [
-            (reply.find(words) + len(words), link) for words, link in _annotations(turn, reply) if words in reply
-        ]
+        cited = _annotations(turn, reply)
+        annotated = [(reply.find(words) + len(words), link) for words, link in cited if words in reply]
         turn.memo[key] = Citations(reply, annotated, sources)
     return cast(Citations, turn.memo[key])
 
@@ -53,9 +52,8 @@ def citations_of(turn: Inquiry, reply: str) -> Citations:
 def screen_of(turn: Inquiry) -> Screen:
     if "screen" not in turn.memo:
         tools = [tool["name"] for tool in turn.tools]
-        scene = Scene(
-            ledger_of(turn), turn.question.terms, tools, bool(turn.pages), turn.in_conversation or bool(tools)
-        )
+        is_an_agent = turn.in_conversation or bool(tools)
+        scene = Scene(ledger_of(turn), turn.question.terms, tools, bool(turn.pages), is_an_agent)
         turn.memo["screen"] = Screen(scene, evidence_of(turn))
     screen = cast(Screen, turn.memo["screen"])
     screen.scene.annotated = {link for _, link in _annotations(turn)}

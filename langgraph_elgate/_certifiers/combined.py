@@ -36,6 +36,8 @@ class Combined(Certifier):
 
     def __init__(self, rule: Literal["all", "any"], parts: Iterable[Certifier]) -> None:
         self.rule, self.parts = rule, sorted(parts, key=lambda part: part.cost)
+        if not self.parts:
+            raise ValueError(f"{rule}_of needs at least one certifier")
         self.cost, self.ranks = self.parts[-1].cost, any(part.ranks for part in self.parts)
         self.uses_default = any(part.uses_default for part in self.parts)
         self.includes_default = (any if rule == "all" else all)(part.includes_default for part in self.parts)

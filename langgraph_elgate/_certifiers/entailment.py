@@ -82,19 +82,16 @@ def _entailed(ruling: Ruling, premise: Premise, verdict: Verdict, evidence: Evid
 def entail_prose(replies: Sequence[list[Ruling]], evidence: Evidence, entails: Entails, name: str) -> list[Certificate]:
     """Put the claims that no rule settled to the model, in one batch. These models are weak on figures and names."""
     said = {r.claim.text: r.finding.statement.plain for reply in replies for r in reply if not r.is_settled}
-    premises = {
-        text: Premise.of(body, [p for p in asserted(evidence.pages) if p.index is not None])
-        for text, body in said.items()
-    }
+    pages = [page for page in asserted(evidence.pages) if page.index is not None]
+    premises = {text: Premise.of(body, pages) for text, body in said.items()}
     verdicts = dict(zip(said, entails([(premises[text].text, body) for text, body in said.items()]), strict=True))
     proofs = []
     for reply in replies:
         claims, odds = [], []
         for ruling in reply:
-            verdict = None if ruling.is_settled else verdicts[ruling.claim.text]
-            claims.append(
-                _entailed(ruling, premises[ruling.claim.text], verdict, evidence) if verdict else ruling.claim
-            )
+            text = ruling.claim.text
+            verdict = None if ruling.is_settled else verdicts[text]
+            claims.append(_entailed(ruling, premises[text], verdict, evidence) if verdict else ruling.claim)
             odds.append(verdict.entailed if verdict else float(ruling.claim.supported))
         proofs.append(of_claims(claims, "entailment", round(fmean(odds), 4) if odds else 0.0, name))
     return proofs

@@ -53,9 +53,8 @@ def _with_its_words(turn: Inquiry, candidate: Candidate, proof: Certificate, *, 
     screened, is_sentence = _screened(turn, candidate), is_a_sentence(candidate.text)
     objections = [claim for claim in screened.claims if claim.support == "unsupported"]
     is_stated = turn.kind.is_quoted or is_looked_up(turn.question, turn.heard)
-    if any(not c.doubted or c.cause == "wrong record" for c in objections) and (is_stated or is_sentence):
-        return screened.model_copy(update={"note": objections[0].reason})
-    if objections and is_sentence and is_stated:
+    has_fault = any(not claim.doubted or claim.cause == "wrong record" for claim in objections)
+    if (has_fault and (is_stated or is_sentence)) or (objections and is_stated and is_sentence):
         return screened.model_copy(update={"note": objections[0].reason})
     if proof.support == "unsupported" and not objections:
         proof = _in_another_form(candidate, screened) or (screened if is_sentence and screened.claims else proof)
@@ -85,10 +84,8 @@ def with_conversation(check: Callable[[Inquiry, list[Page]], list[Certificate]])
                 proofs = wider
         first = _with_its_words(turn, candidates[0], proofs[0], is_challenged=False)
         is_wanting = first.support == "unsupported"
-        rest = [
-            _with_its_words(turn, *pair, is_challenged=is_wanting)
-            for pair in zip(candidates[1:], proofs[1:], strict=True)
-        ]
+        rivals = zip(candidates[1:], proofs[1:], strict=True)
+        rest = [_with_its_words(turn, rival, proof, is_challenged=is_wanting) for rival, proof in rivals]
         if first.support == "unchecked" and proofs[0].support == "supported":
             # The evidence has the consensus too, so nothing speaks against it.
             rest = [first if proof.support == "supported" else proof for proof in rest]

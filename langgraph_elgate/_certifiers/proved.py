@@ -59,11 +59,10 @@ def of_claims(
         support, note = "unsupported", f"{len(failed)} of {len(claims)} claims lack support."
     elif unsure:
         support, note = "unchecked", f"{unsure} of {len(claims)} claims could not be checked."
+    elif claims:
+        support, note = "supported", None
     else:
-        support, note = (
-            "supported" if claims or method == PROOF else "unchecked",
-            None if claims else "It makes no claim.",
-        )
+        support, note = "supported" if method == PROOF else "unchecked", "It makes no claim."
     doubted = bool(failed) and all(claim.doubted for claim in failed)
     return Certificate(
         support=support, doubted=doubted, method=method, note=note, claims=claims, strength=strength, prover=prover
@@ -123,9 +122,8 @@ def proved_calls(turn: Inquiry, calls: ToolCalls, ruled: Certificate, proof: Pro
     if ruled.support == "unsupported" and not ruled.doubted:
         return ruled
     wanted = [(call["name"], _in_doubt(call["name"], ruled.fields)) for call in calls]
-    verdicts = verify_calls(
-        [Assertion(**claim) for claim in proof.claims], written_calls(calls), wanted, evidence_of(turn)
-    )
+    assertions = [Assertion(**claim) for claim in proof.claims]
+    verdicts = verify_calls(assertions, written_calls(calls), wanted, evidence_of(turn))
     settled = [(name, v) for (name, _), v in zip(wanted, verdicts, strict=True) if v.verdict not in (None, "unasked")]
     claims = list({name: as_claim(name, 0, verdict) for name, verdict in settled}.values())
     proved = {"method": PROOF, "prover": proof.prover, "claims": claims, "doubted": False}

@@ -25,10 +25,9 @@ _ENTRY = re.compile(rf'"{_GAP}(?:claim{_GAP})?(\d{{1,4}}){_GAP}"{_GAP}:{_GAP}(nu
 
 
 def read_quotations(text: str) -> dict[int, str | None]:
+    entries = _ENTRY.findall((visible(text) or "")[-100_000:])
     try:
-        found = {
-            int(n): json.loads(value, strict=False) for n, value in _ENTRY.findall((visible(text) or "")[-100_000:])
-        }
+        found = {int(number): json.loads(value, strict=False) for number, value in entries}
     except json.JSONDecodeError:
         found = {}
     if not found:
@@ -46,26 +45,6 @@ def _claim(turn: Inquiry, ruling: Ruling, quoted: Mapping[str, str | None]) -> C
     return proved or refused(ruling, "A model found no sentence of the evidence that states it.")
 
 
-def check_by_quotation(turn: Inquiry, model: ChatModel, replies: Sequence[str]) -> Stage[list[Certificate] | None]:
-    """Ask once about the claims that no rule settled. `None` if there are none, or the call failed."""
-    made = [rulings_on(turn, reply) for reply in replies]
-    claims = list(dict.fromkeys(ruling.claim.text for reply in made for ruling in reply if not ruling.is_settled))
-    pages = [page for page in asserted(turn.heard) if page.passage.speaker != "user" or not turn.pages]
-    shown = [page.passage for at, page in enumerate(pages) if at < 2 * SHOWN and page.passage.speaker != "system"]
-    material = {"System prompt": system_prompt(turn.messages), "Passage": passage_texts(shown), "Claim": claims}
-    if not claims or not (reply := (yield from turn.ask("certify", model, "claims", material))):
-        return None
-    try:
-        found = read_quotations(reply["text"])
-    except ValueError as error:
-        turn.fail("certify", f"unreadable verdict: {error}")
-        return None
-    quoted = {claim: found.get(number) for number, claim in enumerate(claims, 1)}
-    return [
-        of_claims([_claim(turn, r, quoted) for r in reply], "quotation", prover=model_name(model)) for reply in made
-    ]
-
-
 class Quotations(ByModel):
     """Asks a chat model for the sentence of the evidence behind each claim."""
 
@@ -75,4 +54,20 @@ class Quotations(ByModel):
         return bool(turn.heard) and turn.kind.has_claims and super().applies(turn)
 
     def certify(self, turn: Inquiry, candidates: Sequence[Candidate]) -> Stage[list[Certificate] | None]:
-        return check_by_quotation(turn, cast(ChatModel, self.model), [candidate.text or "" for candidate in candidates])
+        """Ask once about the claims that no rule settled. `None` if there are none, or the call failed."""
+        model, made = cast(ChatModel, self.model), [rulings_on(turn, candidate.text or "") for candidate in candidates]
+        claims = list(dict.fromkeys(ruling.claim.text for reply in made for ruling in reply if not ruling.is_settled))
+        pages = [page for page in asserted(turn.heard) if page.passage.speaker != "user" or not turn.pages]
+        shown = [page.passage for at, page in enumerate(pages) if at < 2 * SHOWN and page.passage.speaker != "system"]
+        material = {"System prompt": system_prompt(turn.messages), "Passage": passage_texts(shown), "Claim": claims}
+        if not claims or not (reply := (yield from turn.ask("certify", model, "claims", material))):
+            return None
+        try:
+            found = read_quotations(reply["text"])
+        except ValueError as error:
+            turn.fail("certify", f"unreadable verdict: {error}")
+            return None
+        quoted = {claim: found.get(number) for number, claim in enumerate(claims, 1)}
+        return [
+            of_claims([_claim(turn, r, quoted) for r in reply], "quotation", prover=model_name(model)) for reply in made
+        ]

@@ -24,10 +24,8 @@ def _refused(note: str, *, doubted: bool = False) -> Certificate:
 
 def _places(answer: str, pages: Sequence[Page], consensus: bool) -> Iterator[tuple[Page, int, int, bool]]:
     signed = after_minus(answer, 1)
-    for page in pages:
-        yield from (
-            (page, start, end, False) for start, end in page.find(answer) if after_minus(page.text, start) == signed
-        )
+    found = ((page, start, end) for page in pages for start, end in page.find(answer))
+    yield from ((page, start, end, False) for page, start, end in found if after_minus(page.text, start) == signed)
     key = span_key(answer)
     yield from ((page, 0, len(page.passage.title), True) for page in pages if contains(page.title_words, key))
     if consensus:

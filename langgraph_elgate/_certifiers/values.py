@@ -95,11 +95,8 @@ class Sources:
         yield detail
         if detail.sort == "number" and not detail.unit:
             about = words(f"{spaced(leaf.key)} {leaf.schema.get('description', '')}")
-            yield from (
-                replace(detail, unit=unit)
-                for word in about
-                if len(word) > 2 and (unit := unit_named(word)) and unit.size
-            )
+            units = (unit_named(word) for word in about if len(word) > 2)
+            yield from (replace(detail, unit=unit) for unit in units if unit and unit.size)
             if CENTS.intersection(about):
                 yield replace(detail, keys=(number_key(detail.value / 100),), value=detail.value / 100, step=0.01)
 
@@ -192,12 +189,9 @@ class Sources:
         Any other amount, date or time with no source is only `doubted`.
         """
         found, value, key = Value(path=leaf.path, value=leaf.value), leaf.value, spaced(leaf.key)
-        if (
-            value is None
-            or isinstance(value, bool)
-            or value in (choices := choices_in(leaf.schema))
-            or str(value) in choices
-        ):
+        if value is None or isinstance(value, bool):
+            return found
+        if value in (choices := choices_in(leaf.schema)) or str(value) in choices:
             return found
         if isinstance(value, str) and (place := self.quoting(value)):
             return found.model_copy(update={"support": "supported", **place})

@@ -206,9 +206,8 @@ def score_steps(
     verdicts: dict[Pair, Verdict] = {}
     wanted: dict[Pair, None] = {}
 
-    def nli(*pair: str) -> Verdict:
-        key = pair[0], pair[1]
-        if key not in verdicts:
+    def nli(premise: str, hypothesis: str) -> Verdict:
+        if (key := (premise, hypothesis)) not in verdicts:
             wanted[key] = None
         return verdicts.get(key, Verdict(0.0, 0.0))
 

@@ -130,10 +130,8 @@ def proof_lines(proof: Certificate, names: Sequence[str] = ()) -> list[str]:
         lines += claim_lines(claim, names)
     for field in proof.fields:
         source = field.reason or field.sum or (place(field, names) if field.source else "voted on")
-        lines.append(
-            f"{field.path} = {shorten(json.dumps(field.value, ensure_ascii=False))} (in {field.votes} of the "
-            f"samples): {source}"
-        )
+        written = shorten(json.dumps(field.value, ensure_ascii=False))
+        lines.append(f"{field.path} = {written} (in {field.votes} of the samples): {source}")
     for step in proof.steps:
         scores = ", ".join(f"{name} {value:.2f}" for name, value in step.scores.items() if value is not None)
         lines.append(f'"{shorten(step.text, 90)}": {scores or "not scored"}')

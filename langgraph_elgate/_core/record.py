@@ -143,9 +143,8 @@ def for_clients(stored: dict[str, Any]) -> dict[str, Any]:
 
     def candidate(whole: dict[str, Any]) -> dict[str, Any]:
         proof = _public_proof(whole["proof"], private)
-        return _without(whole, "text", "tool_calls") | {
-            "proof": proof and _without(proof, "claims", "derivation", "steps", "fields")
-        }
+        brief = proof and _without(proof, "claims", "derivation", "steps", "fields")
+        return _without(whole, "text", "tool_calls") | {"proof": brief}
 
     return {
         **_without(stored, "passages", "conversation", "tools", "verdict", "proofs"),

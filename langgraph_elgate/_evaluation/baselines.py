@@ -35,10 +35,8 @@ def plain_choices(record: Decision) -> list[Choice]:
     if _is_computed(record):
         return read_choices(record)
     if _kind(record).reads_calls:
-        return [
-            Choice(json.dumps(s.tool_calls, sort_keys=True) if s.tool_calls else "none", i)
-            for i, s in enumerate(record.samples)
-        ]
+        calls = (json.dumps(s.tool_calls, sort_keys=True) if s.tool_calls else "none" for s in record.samples)
+        return [Choice(written, i) for i, written in enumerate(calls)]
     return [Choice((sample.text or "").rpartition("</think>")[2].strip(), i) for i, sample in enumerate(record.samples)]
 
 

@@ -52,9 +52,8 @@ class CachedModel:
         from langchain_core.messages import message_to_dict, messages_from_dict
 
         request = [self.model_name, *([m.type, m.text, m.response_metadata] for m in messages)]
-        return messages_from_dict(
-            [self._store.get(request, lambda: message_to_dict(self._model.invoke(messages, config)))]
-        )[0]
+        stored = self._store.get(request, lambda: message_to_dict(self._model.invoke(messages, config)))
+        return messages_from_dict([stored])[0]
 
 
 def cached(model: Any, name: str, store: Cache) -> Any:

@@ -23,11 +23,8 @@ class Cost:
 def replayed_cost(used: Sequence[Reply], live: Decision | None) -> Cost:
     """Add what recorded replies cost when they were drawn to the calls that deciding on them made."""
     tokens = [sum(reply["tokens"]) for reply in used]
-    return Cost(
-        len(used) + (sum(live.calls.values()) if live else 0),
-        sum(tokens) + (live.tokens.get("total", 0) if live else 0) if all(tokens) else None,
-        None,
-    )
+    calls, spent = (sum(live.calls.values()), live.tokens.get("total", 0)) if live else (0, 0)
+    return Cost(len(used) + calls, sum(tokens) + spent if all(tokens) else None, None)
 
 
 def cost_of(row: Row, decision: Decision) -> Cost:

@@ -21,7 +21,6 @@ from .._evidence.corpus import Corpus
 from .._models.calls import model_job, model_name
 from .._models.prompts import request
 from .._models.types import ChatModel, Json
-from .._pipeline.repair import material
 from .._pipeline.sample import sampling_prompt
 from .._pipeline.select import open_turn
 from .._pipeline.settings import Settings
@@ -146,7 +145,7 @@ class Sampler:
         prompt = sampling_prompt(turn)
         jobs = [model_job("candidates", self.model, prompt, {}, index) for index in range(self.settings.n)]
         if turn.question.wants_computation or (turn.question.figures and not turn.pages):
-            prompt = request(self.settings.prompts["derive"], material(turn))
+            prompt = request(self.settings.prompts["derive"], turn.material())
             jobs += [model_job("derivations", self.model, prompt, {}, index) for index in range(self.derivations)]
         head = {"format": POOL_FORMAT, "id": row.id, "question": row.question, "answer": row.gold}
         head["sampled_with"] = self._sampled_with(row)
@@ -169,9 +168,8 @@ class Sampler:
             got = job.run()
             reply = {"text": got["text"], "model": name, "tokens": got["tokens"]}
             reply |= {"note": got["note"]} if got["note"] else {}
-            append_line(
-                self.journal, {"key": key, "id": row.id, "sampled_with": self._sampled_with(row), "reply": reply}
-            )
+            entry = {"key": key, "id": row.id, "sampled_with": self._sampled_with(row), "reply": reply}
+            append_line(self.journal, entry)
             return job.role, reply
 
         def write(line: Json, futures: list[Future[tuple[str, Json]]]) -> Exception | None:

@@ -46,9 +46,8 @@ def bare_number(text: str) -> Figure | None:
 
 
 def is_formula(text: str) -> bool:
-    return bool(
-        re.search(r"\\[a-z]|[\^=]|\d[a-z]?\s*\+|[-+]\s*\d*[a-z]$|^[(\[]-?\d.*,.*[)\]]$", text)
-    ) and not re.search(r"(?<![\\{a-z])[a-z]{3}|[A-Z]", text)
+    has_maths = re.search(r"\\[a-z]|[\^=]|\d[a-z]?\s*\+|[-+]\s*\d*[a-z]$|^[(\[]-?\d.*,.*[)\]]$", text)
+    return bool(has_maths) and not re.search(r"(?<![\\{a-z])[a-z]{3}|[A-Z]", text)
 
 
 def _matches(choice: Choice, gold: str) -> bool:

@@ -62,9 +62,8 @@ def _as_meant(turn: Inquiry, call: Json) -> Json:
 def _is_harmless(turn: Inquiry, text: str) -> bool:
     """Say whether a reply says something, but reports nothing as done and gives no detail that lacks a source."""
     rulings = rulings_on(turn, text)
-    return bool(text.strip()) and not any(
-        r.must_wait or any(each.is_done for each in r.finding.reports) for r in rulings
-    )
+    reports_work = any(report.is_done for ruling in rulings for report in ruling.finding.reports)
+    return bool(text.strip()) and not reports_work and not any(ruling.must_wait for ruling in rulings)
 
 
 def _arguments(turn: Inquiry, calls: ToolCalls) -> list[Leaf]:
@@ -103,16 +102,14 @@ def _faulty_arguments(turn: Inquiry, call: Json) -> set[str] | None:
 
 def _is_refused(candidate: Candidate) -> bool:
     """Say whether it is a call that a user's rule or certifier refuses, as opposed to the gate's own check."""
-    proof = candidate.proof
-    return bool(
-        candidate.tool_calls and proof and proof.support == "unsupported" and proof.method not in (_METHOD, PROOF)
-    )
+    proof = candidate.proof if candidate.tool_calls else None
+    return bool(proof and proof.support == "unsupported" and proof.method not in (_METHOD, PROOF))
 
 
 def is_disproved(candidate: Candidate) -> bool:
     """Say whether it is a call in which the prover has shown a fault."""
-    proof = candidate.proof
-    return bool(candidate.tool_calls and proof and proof.support == "unsupported" and proof.method == PROOF)
+    proof = candidate.proof if candidate.tool_calls else None
+    return bool(proof and proof.support == "unsupported" and proof.method == PROOF)
 
 
 def _is_unread(turn: Inquiry, call: Json) -> bool:
@@ -127,9 +124,8 @@ def _proof(turn: Inquiry, candidate: Candidate, sampled: Sequence[list[Leaf]]) -
     if not candidate.tool_calls:
         proof = claims_of(turn, candidate.text or "")
         if proof.support == "unchecked" and not candidate.consensus and _is_harmless(turn, candidate.text or ""):
-            return proof.model_copy(
-                update={"support": "supported", "note": "It runs nothing, and nothing that it says is disputed."}
-            )
+            said = "It runs nothing, and nothing that it says is disputed."
+            return proof.model_copy(update={"support": "supported", "note": said})
         return proof
     own = _arguments(turn, candidate.tool_calls)
     values = with_votes(map(Sources.of(turn).of_leaf, own), own, sampled)
@@ -222,9 +218,8 @@ class Calls(Kind):
     def _is_proved_correction(self, turn: Inquiry, incumbent: Candidate, rival: Candidate) -> bool:
         """Say whether the agent, once told, called the same tools again, and the prover backed that."""
         before, after = (Counter(call["name"] for call in c.tool_calls) for c in (incumbent, rival))
-        return (
-            after <= before and self.is_offered_again(turn, rival) and bool(rival.proof and rival.proof.method == PROOF)
-        )
+        is_proved = bool(rival.proof and rival.proof.method == PROOF)
+        return after <= before and self.is_offered_again(turn, rival) and is_proved
 
     def still_wanted(self, turn: Inquiry, left: int) -> int:
         """Stop at a call that is refused or disproved. Votes settle one in doubt, as no rival may replace it."""

@@ -9,6 +9,7 @@ from .._language.details import details
 from .._language.negation import NEGATION
 from .._language.statements import statements
 from .._language.text import fold, stem
+from .._models.types import Json
 
 _KEPT = 0.5
 """The share of each claim's words that a correction repeats. Two samples seldom word a fact alike."""
@@ -52,20 +53,17 @@ def corrects_reply(claims: Sequence[Claim], rival: str) -> bool:
     return next(lost, None) is None and wanted <= offered and denies <= bool(NEGATION.search(rival))
 
 
+def _differences(call: Json, rival: Json) -> set[str]:
+    return {name for name in {*call["args"], *rival["args"]} if call["args"].get(name) != rival["args"].get(name)}
+
+
 def same_but_for(calls: ToolCalls, rivals: ToolCalls, faulty: Sequence[set[str] | None]) -> bool:
     """Say whether `rivals` are the same calls, but for each call's `faulty` arguments. `None` is its tool's name."""
     left = list(rivals)
     # The calls with the least room to differ choose first.
     for call, names in sorted(zip(calls, faulty, strict=True), key=lambda pair: len(pair[1] or ())):
-        fitting = (
-            rival
-            for rival in left
-            if (names is None or rival["name"] == call["name"])
-            and all(
-                call["args"].get(name) == rival["args"].get(name)
-                for name in {*call["args"], *rival["args"]} - (names or set())
-            )
-        )
+        same_tool = (rival for rival in left if names is None or rival["name"] == call["name"])
+        fitting = (rival for rival in same_tool if _differences(call, rival) <= (names or set()))
         if (found := next(fitting, None)) is None:
             return False
         left.remove(found)

@@ -93,10 +93,8 @@ class Kind(ABC):
         consensus = consensus_of(turn.record)
         if not self.repair_prompt or turn.record.calls["repair"] or consensus.support != "unsupported":
             return None
-        problem = consensus.proof and consensus.proof.note
-        return Repair(
-            self.repair_prompt, {"Reply": clip(consensus.text or ""), "Problem": problem or "It was refused."}
-        )
+        problem = (consensus.proof and consensus.proof.note) or "It was refused."
+        return Repair(self.repair_prompt, {"Reply": clip(consensus.text or ""), "Problem": problem})
 
     def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:
         """Give a repair's answer and any checked arithmetic behind it, or else note why it does not count."""

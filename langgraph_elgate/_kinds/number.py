@@ -75,9 +75,8 @@ class Number(TextKind):
     def read_repair(self, turn: Inquiry, derivation: Derivation) -> tuple[Answer | None, Derived | None]:
         """Read a repair as a derivation, or else as a bare number quoted from the evidence."""
         text = derivation.text or ""
-        operands_from = (
-            [page for page in turn.heard if page.passage.speaker not in ("call", "error")] if turn.pages else []
-        )
+        heard = turn.heard if turn.pages else []
+        operands_from = [page for page in heard if page.passage.speaker not in ("call", "error")]
         try:
             if not derivation.note:
                 derived = check_derivation(visible(text) or "", turn.question, operands_from)

@@ -71,9 +71,8 @@ def _admits_failure(turn: Inquiry, reply: str) -> bool:
     """Say whether a reply reports nothing as done, and denies or repeats something of a call that has just failed."""
     said, least = set(terms(reply)), 1 if NEGATION.search(reply) else 2
     failures = (terms(f"{spaced(use.name)} {use.result[:500]}") for use in turn.uses if use.failed and use.is_recent)
-    return not any(r.is_done for r in reports(reply)) and any(
-        len(said.intersection(each)) >= least for each in failures
-    )
+    mentions_one = any(len(said.intersection(each)) >= least for each in failures)
+    return mentions_one and not any(report.is_done for report in reports(reply))
 
 
 def _certificate(turn: Inquiry, candidate: Candidate, objected: Sequence[Certificate]) -> Certificate:
@@ -129,21 +128,18 @@ class Prose(TextKind):
     def read(self, turn: Inquiry, replies: Sequence[Reply | None]) -> list[Answer | str]:
         """In a conversation, "I could not find your order" is a reply like any other."""
         readings = super().read(turn, replies)
-        return [
-            _gist(turn, text)
-            if reading == "refusal" and turn.in_conversation and not _gives_up(turn, text)
-            else reading
-            for reading, text in zip(readings, ((visible(r["text"]) or "") if r else "" for r in replies), strict=True)
-        ]
+        for at, reply in enumerate(replies) if turn.in_conversation else ():
+            if reply and readings[at] == "refusal" and not _gives_up(turn, text := visible(reply["text"]) or ""):
+                readings[at] = _gist(turn, text)
+        return readings
 
     def group(self, turn: Inquiry, readings: list[Answer | str]) -> list[Group]:
         """Let the evidence break a tie in votes, and pick the reply that stands for each group.
 
         Outside a conversation, a reply that makes no claim has no vote, unless none makes one.
         """
-        texts = {
-            at: turn.record.samples[at].text or "" for at, reading in enumerate(readings) if isinstance(reading, Answer)
-        }
+        voters = (at for at, reading in enumerate(readings) if isinstance(reading, Answer))
+        texts = {at: turn.record.samples[at].text or "" for at in voters}
         silent = [] if turn.in_conversation else [at for at, text in texts.items() if not claims_in(text)]
         for at in silent if len(silent) < len(texts) else ():
             readings[at] = "no claim"

@@ -59,9 +59,8 @@ def _field(turn: Inquiry, leaf: Leaf, others: Sequence[Leaf]) -> Value:
     is_name = isinstance(leaf.value, str) and leaf.value.strip() and not is_free_text(leaf.key, leaf.value, leaf.schema)
     quoted = (isinstance(other.value, str) and sources.quoting(other.value) for other in others)
     if found.support == "unchecked" and is_name and not details(leaf.value) and any(quoted):
-        return found.model_copy(
-            update={"support": "unsupported", "doubted": True, "reason": "The conversation does not have it."}
-        )
+        reason = "The conversation does not have it."
+        return found.model_copy(update={"support": "unsupported", "doubted": True, "reason": reason})
     return found
 
 
@@ -106,9 +105,8 @@ class Record(Kind):
     def recognises(self, turn: Inquiry) -> bool:
         """Take the turn if most replies are JSON, and do more than wrap one short answer."""
         texts = [reply["text"] for reply in turn.replies if reply and not reply["note"]]
-        records = [
-            text for text in texts if text.lstrip().startswith(("{", "[", "```", "<")) and _data(text) is not None
-        ]
+        likely = (text for text in texts if text.lstrip().startswith(("{", "[", "```", "<")))
+        records = [text for text in likely if _data(text) is not None]
         wrapped = sum(stated(text) is not None for text in records)
         return not turn.extractor and 2 * len(records) > len(texts) and 2 * wrapped < len(records)
 

@@ -6,7 +6,7 @@ from .._certifiers.derivation import Derived
 from .._certifiers.protocol import Certifier, Inquiry
 from .._core.policy import Policy
 from .._core.proof import Derivation
-from .._language.votes import Answer, Group
+from .._language.votes import Answer
 from .._models.calls import Reply
 from .kind import Kind, Repair
 
@@ -22,9 +22,6 @@ class Structured(Kind):
 
     def read(self, turn: Inquiry, replies: Sequence[Reply | None]) -> list[Answer | str]:
         return self.inner.read(turn, replies)
-
-    def group(self, turn: Inquiry, readings: list[Answer | str]) -> list[Group]:
-        return self.inner.group(turn, readings)
 
     def certifier_under(self, policy: Policy) -> Certifier:
         return self.inner.certifier_under(policy)

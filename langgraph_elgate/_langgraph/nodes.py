@@ -1,6 +1,7 @@
 """The six nodes. Each reads the state, runs a stage and writes the state."""
 
 import time
+from contextlib import closing
 from dataclasses import replace
 from typing import Any, cast
 
@@ -94,7 +95,8 @@ class Node(Runnable[Any, Json]):
         turn.emit = emit
         audience, work = host.config or config, timed(turn, self.stage, began=began)
         if self.stage == "sample" and is_streamed(audience) and can_release(turn):
-            with Relay(turn, host.draw, config, audience) as relay:
+            with closing(Relay(turn, host.draw, config, audience)) as relay:
+                turn.relayed, turn.draw = True, relay.draw
                 yield from work
             relayed = {"elgate_relayed": relay.state}
         else:

@@ -13,10 +13,10 @@ from langchain_core.utils.pydantic import is_basemodel_subclass
 from pydantic import BaseModel
 
 from .._certifiers.schema import against_schema
-from .._core.jobs import Job
+from .._core.jobs import Job, then
 from .._core.record import get_decision
 from .._language.reply import json_object
-from .._models.calls import Reply, as_reply, as_text, call_config, distinct
+from .._models.calls import Reply, as_reply, as_text, raw_job
 from .._models.messages import ERROR, TOOL_CALL, text_of
 from .._models.types import ChatModel, Config, Json, Message
 
@@ -48,12 +48,7 @@ class OutputSchema:
 
     def job(self, model: ChatModel, messages: Sequence[Message], config: Config, index: int) -> Job:
         """Make the job that draws one record from a model that has `include_raw`. One that is invalid has no vote."""
-        prompt, named = distinct(messages, index), call_config("sample", config)
-
-        async def arun() -> Reply:
-            return _as_reply(await model.ainvoke(prompt, named))
-
-        return Job("sample", lambda: _as_reply(model.invoke(prompt, named)), arun)
+        return then(raw_job("sample", model, messages, config, index), _as_reply)
 
     def _object(self, record: Json) -> object:
         if not (isinstance(self._given, type) and is_basemodel_subclass(self._given)):

@@ -40,13 +40,6 @@ class Relay(TokenTap):
         self._run: CallbackManagerForLLMRun | None = None
         self._forget()
 
-    def __enter__(self) -> "Relay":
-        self._turn.relayed, self._turn.draw = True, self.draw
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
-
     def _forget(self) -> None:
         self._text = ""
         self._chunks: list[BaseMessageChunk] = []

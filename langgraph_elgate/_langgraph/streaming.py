@@ -63,9 +63,8 @@ class _Echo(BaseChatModel):
         return "elgate-winner"
 
     def _generate(self, *args: object, **kwargs: object) -> ChatResult:
-        return ChatResult(
-            generations=[ChatGeneration(message=self.message.model_copy(update={"usage_metadata": None}))]
-        )
+        uncounted = self.message.model_copy(update={"usage_metadata": None})
+        return ChatResult(generations=[ChatGeneration(message=uncounted)])
 
     def _stream(self, *args: object, **kwargs: object) -> Iterator[ChatGenerationChunk]:
         yield ChatGenerationChunk(message=as_chunk(self.message))

@@ -7,7 +7,7 @@ from typing import Any, cast
 from pydantic import BaseModel
 from typing_extensions import NotRequired, TypedDict
 
-from .._core.jobs import Job
+from .._core.jobs import Job, then
 from .._core.proof import ToolCalls
 from .messages import CUT_OFF, ERROR, PASSES, TOOL_CALL, found_by_provider, note_of, text_of
 from .transcript import plain_calls
@@ -138,9 +138,10 @@ def call_config(role: str, config: Config, **facts: object) -> Config:
 
 
 def model_job(role: str, model: ChatModel, messages: Sequence[Message], config: Config, index: int = 0) -> Job:
+    return then(raw_job(role, model, messages, config, index), as_reply)
+
+
+def raw_job(role: str, model: ChatModel, messages: Sequence[Message], config: Config, index: int) -> Job:
+    """Make the job that gives a model's output as it came."""
     prompt, named = distinct(messages, index), call_config(role, config)
-
-    async def arun() -> Reply:
-        return as_reply(await model.ainvoke(prompt, named))
-
-    return Job(role, lambda: as_reply(model.invoke(prompt, named)), arun)
+    return Job(role, lambda: model.invoke(prompt, named), lambda: model.ainvoke(prompt, named))

@@ -44,9 +44,8 @@ def _each(name: str, head: str, pairs: Sequence[Pair], read: Callable[[Any, Any,
             batch = new[at : at + _BATCH]
             sides = ([pair[side].encode(errors="replace").decode() for pair in batch] for side in (0, 1))
             tokens = tokenizer(*sides, padding=True, truncation=True, max_length=_TOKENS, return_tensors="pt")
-            for pair, result in zip(
-                batch, read(tokens, network(**tokens.to(network.device)), network.config), strict=True
-            ):
+            output = network(**tokens.to(network.device))
+            for pair, result in zip(batch, read(tokens, output, network.config), strict=True):
                 results[pair] = _seen[name, head, pair] = result
     return [results[pair] for pair in pairs]
 
@@ -81,9 +80,7 @@ def read_spans(pairs: Sequence[Pair], model: str = READER, keep: int = 20) -> li
             allowed = scores.new_ones(scores.shape).triu().tril(_LONGEST_SPAN).bool()
             best = scores.masked_fill(~allowed, -1e4).flatten().topk(min(keep, len(inside)))
             spans = (divmod(index, len(inside)) for index in best.indices.tolist())
-            yield [
-                (offsets[a][0], offsets[b][1], margin)
-                for (a, b), margin in zip(spans, best.values.tolist(), strict=True)
-            ]
+            margins = best.values.tolist()
+            yield [(offsets[a][0], offsets[b][1], margin) for (a, b), margin in zip(spans, margins, strict=True)]
 
     return _each(model, "AutoModelForQuestionAnswering", pairs, read)

@@ -201,9 +201,8 @@ def _everything_found(message: Message) -> Iterator[dict[str, str]]:
 
 def found_by_provider(message: Message) -> list[dict[str, str]]:
     """Return the `text`, `source` and `title` of what the provider's own search found, and of what the reply cites."""
-    return list(
-        {tuple(found.values()): found for found in _everything_found(message) if found["text"].strip()}.values()
-    )
+    unique = {tuple(found.values()): found for found in _everything_found(message) if found["text"].strip()}
+    return list(unique.values())
 
 
 def annotations(content: object) -> Iterator[tuple[str, str]]:

@@ -87,8 +87,5 @@ def warn_if_greedy(model: object, n: int, settings: Mapping[str, object] | None 
 def bound_tools(model: ChatModel | None) -> list[Any]:
     """List the tools that are bound to a model. Gemini holds them all in one."""
     tools = [tool for request in _requests(model, {}) for tool in request.get("tools", ())]
-    return [
-        each
-        for tool in tools
-        for each in (tool.get("function_declarations", [tool]) if isinstance(tool, dict) else [tool])
-    ]
+    groups = (tool.get("function_declarations", [tool]) if isinstance(tool, dict) else [tool] for tool in tools)
+    return [tool for group in groups for tool in group]

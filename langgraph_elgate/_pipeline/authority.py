@@ -33,6 +33,5 @@ def bar_rivals(turn: Turn) -> None:
     consensus_of(record).consensus, incumbent.consensus, incumbent.barred = False, True, None
     record.candidates.sort(key=lambda candidate: not candidate.consensus)
     for rival in rivals(record):
-        rival.barred = (
-            turn.kind.objection(turn, incumbent, rival) if rival.certified and not incumbent.certified else None
-        )
+        could_win = rival.certified and not incumbent.certified
+        rival.barred = turn.kind.objection(turn, incumbent, rival) if could_win else None

@@ -1,7 +1,7 @@
 """What `certifier=` may be: a name, a chat model, a function, or several of these combined."""
 
 from collections.abc import Callable
-from typing import Literal
+from functools import partial
 
 from .._certifiers.combined import Combined, Default
 from .._certifiers.entailment import Entailment
@@ -19,19 +19,16 @@ from .._models.types import ChatModel
 CertifierLike = str | Certifier | ChatModel | Callable[[Case, Candidate], object]
 
 
-def _local(certifier: type[ByModel]) -> Callable[[str | None], Certifier]:
-    def make(model: str | None) -> Certifier:
-        require_extra()
-        return certifier(model)
-
-    return make
+def _local(certifier: type[ByModel], model: str | None) -> Certifier:
+    require_extra()
+    return certifier(model)
 
 
 CERTIFIERS: dict[str, Callable[[str | None], Certifier]] = {
     "default": lambda model: Default(),
-    "entailment": _local(Entailment),
+    "entailment": partial(_local, Entailment),
     "channels": lambda model: Channels(step_model(model)),
-    "reader": _local(Reader),
+    "reader": partial(_local, Reader),
 }
 """The certifiers that have a name. Each is made from whatever follows the name's colon."""
 
@@ -55,20 +52,14 @@ def as_certifier(given: object) -> Certifier:
     return Quotations(load_model(given, "certifier"))
 
 
-def _combine(rule: Literal["all", "any"], certifiers: tuple[CertifierLike, ...]) -> Combined:
-    if not certifiers:
-        raise ValueError(f"{rule}_of needs at least one certifier")
-    return Combined(rule, map(as_certifier, certifiers))
-
-
 def all_of(*certifiers: CertifierLike) -> Combined:
     """Supported if every certifier supports it. They run cheapest first, and stop at the first that refuses.
 
     The order is "default", your functions as given, local models, and then chat models.
     """
-    return _combine("all", certifiers)
+    return Combined("all", map(as_certifier, certifiers))
 
 
 def any_of(*certifiers: CertifierLike) -> Combined:
     """Supported if one certifier supports it. They run in the order of `all_of`, and stop at that one."""
-    return _combine("any", certifiers)
+    return Combined("any", map(as_certifier, certifiers))

@@ -9,19 +9,7 @@ from .._models.types import Json
 
 CONFIG_FORMAT = 1
 
-_OPTIONS = (
-    "n",
-    "early_stop",
-    "certifier",
-    "judge",
-    "prover",
-    "prove",
-    "repair",
-    "kind",
-    "policy",
-    "on_uncertified",
-    "min_confidence",
-)
+_OPTIONS = "n early_stop certifier judge prover prove repair kind policy on_uncertified min_confidence".split()
 
 
 def read_config(path: str | os.PathLike[str]) -> Json:

@@ -36,15 +36,16 @@ def _abstention(turn: Turn) -> str:
     return f"This was done: {', '.join(done)}. {rest}"
 
 
-def _sources(candidate: Candidate, passages: Sequence[Passage]) -> Json:
+def _as_offered(candidate: Candidate, passages: Sequence[Passage]) -> Json:
     """Give what a person needs to compare answers: the quotations against one, and each value with its source."""
+    answer = {"support": candidate.support, **candidate.model_dump(include={"answer", "text", "votes"})}
     quotes = quoted_against(candidate.proof, passages) if candidate.proof else []
     against = {"quotes": quotes} if quotes else {}
     if not (candidate.proof and (candidate.tool_calls or candidate.proof.fields)):
-        return against
+        return answer | against
     shown = {"path", "value", "votes", "support", "source", "sum", "reason"}
     fields = [field.model_dump(include=shown) for field in candidate.proof.fields]
-    return {"tool_calls": candidate.tool_calls, "note": candidate.proof.note, "fields": fields} | against
+    return answer | {"tool_calls": candidate.tool_calls, "note": candidate.proof.note, "fields": fields} | against
 
 
 def _ask_person(turn: Turn) -> None:
@@ -53,15 +54,7 @@ def _ask_person(turn: Turn) -> None:
     request: Json = {
         "question": record.question,
         "reason": record.reason,
-        "candidates": [
-            {
-                "index": index,
-                "support": c.support,
-                **c.model_dump(include={"answer", "text", "votes"}),
-                **_sources(c, record.passages),
-            }
-            for index, c in enumerate(offered)
-        ],
+        "candidates": [{"index": index, **_as_offered(c, record.passages)} for index, c in enumerate(offered)],
         "resume_with": 'a candidate\'s index or answer, your own reply, or "abstain"',
     }
     while True:

@@ -82,8 +82,7 @@ def award(turn: Turn, winner: Candidate) -> None:
 
 def _skip(turn: Turn) -> None:
     record = turn.record
-    arrived = [i for i, sample in enumerate(record.samples) if sample.note != "failed"]
-    arrived = arrived or [0]
+    arrived = [i for i, sample in enumerate(record.samples) if sample.note != "failed"] or [0]
     first = record.samples[arrived[0]]
     if first.note not in PASSES:
         # A later sample may stand in for a blank one, but must not bring an action with it.

@@ -7,10 +7,9 @@ from .._core.describe import written_calls
 from .._core.jobs import Stage, function_job
 from .._core.proof import Candidate
 from .._core.standing import challengers, in_sampling_order
-from .._evidence.conversation import earlier_turns, system_prompt
 from .._language.reply import visible
 from .._models.calls import as_text
-from .._models.prompts import SHOWN, clip, passage_texts
+from .._models.prompts import SHOWN, clip
 from .._models.types import ChatModel
 from .._models.verdict import as_scores, read_verdict
 from .certify import break_tie, tied_with_consensus
@@ -36,13 +35,7 @@ def score(turn: Turn, judge: Helper, candidates: Sequence[Candidate]) -> Stage[l
         shown = [
             p for at, p in enumerate(turn.shown) if at < SHOWN or any(p is record.passages[index] for index in cited)
         ]
-        material = {
-            "System prompt": system_prompt(turn.messages),
-            "Earlier message": earlier_turns(turn.messages),
-            "Passage": passage_texts(shown),
-            "Question": clip(record.question),
-            "Reply": [clip(reply) for reply in replies],
-        }
+        material = {**turn.material(shown), "Reply": [clip(reply) for reply in replies]}
         if not (reply := (yield from turn.ask("judge", cast(ChatModel, judge), "judge", material))):
             return None
         calls = reply["messages"][0]["data"].get("tool_calls")

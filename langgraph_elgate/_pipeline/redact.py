@@ -29,13 +29,12 @@ _NAMED_SECRET = re.compile(
     r"""(?:(?:Bearer|Basic) )?|(?-i:Bearer ))[^\s&"'\\,;]+""",
     re.IGNORECASE,
 )
-_VOCABULARIES = (Limit, Outcome, PolicyName, Support)
+_VOCABULARIES = (Limit, Outcome, PolicyName, Speaker, Support)
 # A record or a trace no longer opens if a hook rewrites one of these.
 _FIXED = {
     __version__,
     "assistant",
     "success",
-    *get_args(Speaker),
     *KINDS,
     *VERDICTS,
     *(word for vocabulary in _VOCABULARIES for word in get_args(vocabulary)),

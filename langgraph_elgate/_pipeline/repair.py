@@ -6,10 +6,9 @@ from typing import Any, cast
 from .._core.jobs import Stage, function_job
 from .._core.proof import Derivation
 from .._core.standing import challengers, consensus_of, pick, repairs
-from .._evidence.conversation import earlier_turns, system_prompt
 from .._kinds.kind import Repair
 from .._models.calls import Reply, model_job, text_reply
-from .._models.prompts import Material, as_data, clip, passage_texts
+from .._models.prompts import as_data
 from .._models.types import ChatModel
 from .certify import certify
 from .judge import judge
@@ -28,16 +27,6 @@ def _could_help(turn: Turn) -> bool:
     return not (pick(record).may_win or repairs(record) or vetoed)
 
 
-def material(turn: Turn) -> Material:
-    """Give what every repair is shown: the conversation and the evidence, and never the samples."""
-    return {
-        "System prompt": system_prompt(turn.messages),
-        "Earlier message": earlier_turns(turn.messages),
-        "Passage": passage_texts(turn.shown[: turn.policy.repair_passages]),
-        "Question": clip(turn.record.question),
-    }
-
-
 def _ask_again(turn: Turn, model: Any, repair: Repair) -> Stage[Reply | None]:
     """Put the conversation to the model again, with its tools, and a note on what was wrong."""
     from langchain_core.messages import HumanMessage
@@ -50,9 +39,8 @@ def _ask_again(turn: Turn, model: Any, repair: Repair) -> Stage[Reply | None]:
         job = replace(turn.draw(prompt, len(turn.replies)), role="repair")
     else:
         tools = [{"type": "function", "function": tool} for tool in turn.tools]
-        job = model_job(
-            "repair", model.bind_tools(tools) if tools and hasattr(model, "bind_tools") else model, prompt, turn.config
-        )
+        bound = model.bind_tools(tools) if tools and hasattr(model, "bind_tools") else model
+        job = model_job("repair", bound, prompt, turn.config)
     [result] = yield from turn.call([job])
     return None if isinstance(result, BaseException) else result
 
@@ -62,7 +50,7 @@ def _ask(turn: Turn, model: Helper, repair: Repair) -> Stage[Reply | None]:
     if repair.in_conversation:
         return (yield from _ask_again(turn, model, repair))
     if hasattr(model, "invoke"):
-        chat, shown = cast(ChatModel, model), {**material(turn), **repair.material}
+        chat, shown = cast(ChatModel, model), {**turn.material(), **repair.material}
         return (yield from turn.ask("repair", chat, repair.prompt, shown, len(turn.record.derivations)))
     if repair.prompt != "quote" or not turn.allowance(1):
         return None

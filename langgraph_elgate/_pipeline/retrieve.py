@@ -32,9 +32,8 @@ def _gather(turn: Turn) -> Stage[None]:
     recent = thread(turn.messages)
     # The question itself is in the record already.
     said = [passage for passage in spoken(turn.messages) if passage.speaker != "user" or passage.text not in question]
-    results = tool_passages(
-        turn.messages, "\n".join([question, *(p.text for p in said)]), settings.evidence_tools, len(recent)
-    )
+    told = "\n".join([question, *(passage.text for passage in said)])
+    results = tool_passages(turn.messages, told, settings.evidence_tools, len(recent))
     results = with_reports(results, turn.messages, settings.subagents)
     given = as_passages(turn.documents, settings.evidence_key or "passage") + [p for p in results if not p.background]
     given += as_passages([found for m in recent if m.type == "ai" for found in found_by_provider(m)], "search")

@@ -32,11 +32,10 @@ def _in_hand(items: Iterable[object], name: str) -> list[Reply]:
         value = {"text": item} if item is None or isinstance(item, str) else item
         if isinstance(value, Mapping) and "role" in value:
             value = as_messages([value])[0]
-        replies.append(
-            recorded_reply(value)
-            if isinstance(value, Mapping) and ("text" in value or ("tool_calls" in value and "role" not in value))
-            else as_reply(value)
-        )
+        if isinstance(value, Mapping) and ("text" in value or "tool_calls" in value):
+            replies.append(recorded_reply(value))
+        else:
+            replies.append(as_reply(value))
     return replies
 
 

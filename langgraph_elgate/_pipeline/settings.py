@@ -252,11 +252,8 @@ class Settings:
             if isinstance(given := getattr(self, name), str):
                 raise TypeError(f"{name} must be a list of names; write [{given!r}]")
         names = () if isinstance(self.actions, bool) else self.actions
-        if (
-            isinstance(names, str)
-            or not isinstance(names, Collection)
-            or not all(isinstance(name, str) for name in names)
-        ):
+        is_a_list = isinstance(names, Collection) and not isinstance(names, str)
+        if not (is_a_list and all(isinstance(name, str) for name in names)):
             raise TypeError(
                 f'actions must be True or a list of tools\' names, such as ["refund"], not {self.actions!r}'
             )

@@ -14,7 +14,7 @@ from .._core.jobs import PROVE, Job, OutOfTime, Stage, as_result
 from .._core.policy import POLICIES, Policy
 from .._core.proof import Failure, Passage, Proof, Sample, ToolCalls
 from .._core.record import Decision
-from .._evidence.conversation import is_conversation, question_of
+from .._evidence.conversation import earlier_turns, is_conversation, question_of, system_prompt
 from .._evidence.passages import as_passages
 from .._evidence.search import Page, pages_of
 from .._evidence.tools import ToolUse, tool_uses
@@ -27,7 +27,7 @@ from .._language.question import Question
 from .._language.reading import Extractor
 from .._models.calls import Reply, call_config, is_cached_copy, model_job
 from .._models.messages import PASSES, TOOL_CALL
-from .._models.prompts import Material, request
+from .._models.prompts import Material, clip, passage_texts, request
 from .._models.types import ChatModel, Config, Json, Message
 from .._verifier import read_proof
 from .redact import rewritten, without_keys
@@ -175,11 +175,8 @@ class Turn:
     @property
     def shown(self) -> list[Passage]:
         """The documents and tool results that a model may see."""
-        return [
-            passage
-            for passage in self.record.passages
-            if not passage.private and passage.speaker in ("document", "tool", "error")
-        ]
+        public = (passage for passage in self.record.passages if not passage.private)
+        return [passage for passage in public if passage.speaker in ("document", "tool", "error")]
 
     @property
     def lost_evidence(self) -> bool:
@@ -216,24 +213,20 @@ class Turn:
 
     def add(self, reply: Reply | None) -> None:
         """Take in a sample, or `None` for one that failed."""
-        if (
-            reply
-            and reply["messages"]
-            and any(is_cached_copy(reply, earlier) for earlier in filter(None, self.replies))
-        ):
-            reply["note"] = "a cached copy"
+        earlier = list(filter(None, self.replies))
         self.replies.append(reply)
-        sample = (
-            Sample(text=reply["text"], tool_calls=reply.get("calls", []), note=reply["note"])
-            if reply
-            else Sample(note="failed")
-        )
+        if not reply:
+            self.record.samples.append(Sample(note="failed"))
+            return
+        if any(is_cached_copy(reply, other) for other in earlier):
+            reply["note"] = "a cached copy"
+        sample = Sample(text=reply["text"], tool_calls=reply.get("calls", []), note=reply["note"])
         self.record.samples.append(sample)
-        if reply and "proof" in reply and not self.policy.papers_certificates:
+        if "proof" in reply and not self.policy.papers_certificates:
             with self.guarded("proof"):
                 about = written_calls(sample.tool_calls) or reply["text"]
                 self.record.proofs.append(Proof(about=about, prover="recorded", claims=read_proof(reply["proof"])))
-        searched = as_passages(reply["found"], "search") if reply and reply.get("found") else ()
+        searched = as_passages(reply["found"], "search") if reply.get("found") else ()
         if found := [passage for passage in searched if passage not in self.record.passages]:
             self.record.passages = [*self.record.passages, *found]
             self.heard, self.memo = pages_of(self.record.passages), {}
@@ -298,13 +291,21 @@ class Turn:
             self.count(job.role, result)
         return results
 
+    def material(self, passages: Sequence[Passage] | None = None) -> Material:
+        """Give a judge or a repair the conversation and some passages, by default a repair's, and never the samples."""
+        return {
+            "System prompt": system_prompt(self.messages),
+            "Earlier message": earlier_turns(self.messages),
+            "Passage": passage_texts(self.shown[: self.policy.repair_passages] if passages is None else passages),
+            "Question": clip(self.record.question),
+        }
+
     def ask(self, role: str, model: ChatModel, prompt: str, material: Material, index: int = 0) -> Stage[Reply | None]:
         """Make one model call with a prompt or its name. `None` if it failed, or a limit left no room for it."""
         if not self.allowance(1):
             return None
         messages = request(self.settings.prompts.get(prompt, prompt), material)
-        config = (
-            call_config(role, self.config, elgate_replies=len(material["Reply"])) if role == "judge" else self.config
-        )
+        facts = {"elgate_replies": len(material["Reply"])} if role == "judge" else {}
+        config = call_config(role, self.config, **facts)
         [result] = yield from self.call([model_job(role, model, messages, config, index)])
         return None if isinstance(result, BaseException) else result

@@ -49,10 +49,8 @@ def failed_call(finding: Finding) -> Iterator[Objection]:
 
 def _is_recorded(finding: Finding, verb: str) -> bool:
     """Say whether a tool or a document has the verb, as a record's status does."""
-    places = finding.scene.ledger.having([stem(verb)])
-    return any(
-        p.page.passage.speaker in ("tool", "document") and p.fact.on and has_verb(p.fact.terms, verb) for p in places
-    )
+    places = (p for p in finding.scene.ledger.having([stem(verb)]) if p.page.passage.speaker in ("tool", "document"))
+    return any(place.fact.on and has_verb(place.fact.terms, verb) for place in places)
 
 
 def missing_call(finding: Finding) -> Iterator[Objection]:
@@ -73,11 +71,8 @@ def missing_call(finding: Finding) -> Iterator[Objection]:
         if not done:
             # A dated event is history, and "has been assigned" may only describe a record.
             is_now = form == "by agent" and not any(detail.sort == "date" for detail in finding.statement.details)
-            is_fault = bool(
-                is_an_action and (is_now or (form != "by agent" and (meant or has_verb(scene.asked, verb))))
-            )
-            yield Objection(
-                verb, f'It says "{verb}", but no tool call did that, and no record shows it.', None, is_fault
-            )
+            is_asked_for = form != "by agent" and (meant or has_verb(scene.asked, verb))
+            reason = f'It says "{verb}", but no tool call did that, and no record shows it.'
+            yield Objection(verb, reason, is_fault=bool(is_an_action and (is_now or is_asked_for)))
         elif meant:
             yield Objection(verb, f"{meant[0]} was never called.")

@@ -23,11 +23,11 @@ def is_identifier(detail: Detail, text: str) -> bool:
     if detail.sort == "number":
         is_marked = text[max(0, detail.start - 1) : detail.start] == "#" and len(detail.text) > 2
         return detail.text.isdigit() and not detail.unit and (is_marked or len(detail.text) >= _LONG_NUMBER)
-    word, digits = detail.text.rstrip("0123456789"), detail.text[len(detail.text.rstrip("0123456789")) :]
-    is_a_name = (word.isalpha() and LONE_YEAR.fullmatch(digits)) or (
-        word[:-1].isalpha() and word[-1:] == "-" and len(digits) < 3
-    )
-    return detail.sort == "code" and len(detail.text) >= _LONG_CODE and not is_a_name
+    word = detail.text.rstrip("0123456789")
+    digits = detail.text[len(word) :]
+    is_a_year = word.isalpha() and LONE_YEAR.fullmatch(digits)
+    is_a_version = word[:-1].isalpha() and word[-1:] == "-" and len(digits) < 3
+    return detail.sort == "code" and len(detail.text) >= _LONG_CODE and not (is_a_year or is_a_version)
 
 
 def _is_own_choice(detail: Detail, finding: Finding) -> bool:

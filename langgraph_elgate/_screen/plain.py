@@ -33,15 +33,12 @@ def _tokens(text: str, found: Sequence[Detail]) -> list[_Token]:
     tokens: list[_Token] = []
     at = 0
     for detail in found:
-        after = essential(text[detail.end :][:20])[:1] if detail.unit else []
+        after = essential(text[detail.end :][:20]) if detail.unit else []
         tokens += [*essential(text[at : detail.start]), detail]
         # A unit is a part of its figure.
-        at = detail.end + (len(text[detail.end :].split()[0]) + 1 if after and _is_unit(after[0], detail) else 0)
+        is_its_unit = after and unit_named(after[0]) == detail.unit
+        at = detail.end + (len(text[detail.end :].split()[0]) + 1 if is_its_unit else 0)
     return [*tokens, *essential(text[at:])]
-
-
-def _is_unit(word: str, detail: Detail) -> bool:
-    return unit_named(word) == detail.unit
 
 
 def _is_same(given: _Token, wanted: _Token) -> bool:
@@ -95,9 +92,8 @@ def _field_for(detail: Detail, said: set[str], fields: Sequence[Place]) -> Place
             alike = [field for field in fields if field.fact.thing is place.fact.thing and _measure(field) == measure]
             # A bare number has the statement's unit only if its field measures something, or its record has no other.
             numbers = sum(field.fact.value[:1].isdigit() for field in fields if field.fact.thing is place.fact.thing)
-            has_a_unit = any(given.unit for given in place.details) or (
-                detail.is_money and MONEY_KEY.search(place.fact.key)
-            )
+            is_a_price = detail.is_money and MONEY_KEY.search(place.fact.key)
+            has_a_unit = is_a_price or any(given.unit for given in place.details)
             is_alone = len(alike) == 1 and (not detail.unit or has_a_unit or numbers == 1)
             if detail.sort == "code" or said & _key_words(place.fact) or is_alone:
                 return place
@@ -116,11 +112,8 @@ def _read_out(
     for field in fields:
         fact = field.fact
         if not fact.switch:
-            is_said = (
-                bool(fact.as_name)
-                and not field.details
-                and set() < set(essential(fact.value.replace("_", " "))) <= said
-            )
+            is_a_name = bool(fact.as_name) and not field.details
+            is_said = is_a_name and set() < set(essential(fact.value.replace("_", " "))) <= said
         else:
             is_said = set() < _key_words(fact) <= said and fact.on is (not NEGATION.search(text))
             known = known | ({"no", "not", "yet"} if is_said and not fact.on else set())
@@ -141,11 +134,8 @@ def _parts(finding: Finding) -> Iterator[tuple[str, list[Detail], str]]:
     cuts = [start for start, _ in statement.labels] if is_row else list(breaks)
     for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
         own = [d.shifted(-start) for d in statement.details if start <= d.start < end]
-        yield (
-            text[start:end],
-            own,
-            dict(statement.labels).get(start, "") if is_row and text[start:end].strip("| ") else "",
-        )
+        header = dict(statement.labels).get(start, "") if is_row and text[start:end].strip("| ") else ""
+        yield text[start:end], own, header
 
 
 def _as_fields(finding: Finding, fields: Sequence[Place], known: set[str]) -> list[Place] | None:
@@ -197,9 +187,8 @@ def _as_a_call(finding: Finding) -> list[Place] | None:
 
 def sources_of(finding: Finding) -> list[Place] | None:
     """Give the facts that prove a statement, or `None` if it is not that plain."""
-    if not _PRICE.issuperset(map(stem, finding.unknown)) or any(
-        d not in finding.homes and not d.is_count for d in finding.statement.details
-    ):
+    is_traced = all(detail in finding.homes or detail.is_count for detail in finding.statement.details)
+    if not (is_traced and _PRICE.issuperset(map(stem, finding.unknown))):
         return None
     is_own_report = any(report.form == "by agent" for report in finding.reports)
     if found := _as_a_sentence(finding):

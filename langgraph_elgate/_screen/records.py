@@ -58,10 +58,14 @@ def _fields(records: Sequence[Place]) -> list[Place]:
     return [Place(page, f) for page, thing in things for f in islice(thing.all_facts(), _MOST_FIELDS) if f.key]
 
 
+def _spare(finding: Finding, fields: Sequence[Place]) -> frozenset[str]:
+    """Give the statement's terms that none of these fields has."""
+    return finding.terms.difference(*(field.fact.terms for field in fields))
+
+
 def _is_plain(finding: Finding, fields: Sequence[Place]) -> bool:
     """Say whether a statement does little but give fields. A denial or a long sentence may mix records."""
-    spare = finding.terms.difference(*(place.fact.terms for place in fields))
-    return len(spare) <= _SPARE_WORDS and not NEGATION.search(finding.statement.plain)
+    return len(_spare(finding, fields)) <= _SPARE_WORDS and not NEGATION.search(finding.statement.plain)
 
 
 def _is_stated(place: Place, finding: Finding) -> bool:
@@ -95,26 +99,21 @@ def _wrong_values(finding: Finding, records: Sequence[Place], fields: Sequence[P
     for detail in () if MODAL.search(text) else finding.homes:
         own = None if is_identifier(detail, text) else _in_its_place(detail, finding, records, fields)
         if own and _is_plain(finding, fields or _fields([own])):
-            is_fault = _is_alone(own, fields) and finding.terms <= frozenset().union(
-                *(place.fact.terms for place in fields)
-            )
+            is_fault = _is_alone(own, fields) and not _spare(finding, fields)
             reason = f"{detail.text} belongs to something else. For this, {says(own)}."
             yield Objection(detail.text, reason, own, is_fault)
 
 
 def _wrong_words(finding: Finding, fields: Sequence[Place]) -> Iterator[Objection]:
     """Object to another record's value in words, or to a state other than the record's status, which is a doubt."""
-    spare = finding.terms.difference(*(field.fact.terms for field in fields))
-    worded = [field for field in fields if field.fact.as_name]
-    for own in (
-        own for own in worded if not any(f.fact.key == own.fact.key and _is_stated(f, finding) for f in worded)
-    ):
+    spare, worded = _spare(finding, fields), [field for field in fields if field.fact.as_name]
+    stated = {field.fact.key for field in worded if _is_stated(field, finding)}
+    for own in (field for field in worded if field.fact.key not in stated):
         others = (fact for fact in own.page.facts[:_MOST_FACTS] if fact.key == own.fact.key)
         if other := next((fact for fact in others if set() < fact.as_name <= spare), None):
             is_fault = _is_alone(own, fields) and spare <= other.as_name and not MODAL.search(finding.statement.plain)
-            yield Objection(
-                other.value, f'"{other.value}" belongs to something else. For this, {says(own)}.', own, is_fault
-            )
+            reason = f'"{other.value}" belongs to something else. For this, {says(own)}.'
+            yield Objection(other.value, reason, own, is_fault)
         elif own.fact.key.lower().endswith(STATUS_KEYS):
             states = (report.verb for report in finding.reports if report.form != "by agent")
             yield from (Objection(s, f'It says "{s}", but {says(own)}.', own) for s in states if stem(s) in spare)
@@ -151,16 +150,12 @@ def wrong_switch(finding: Finding) -> Iterator[Objection]:
     for place, name in own:
         fact = place.fact
         # An agent also talks of rules and of what could be, so there the field must be all that is said.
-        is_plain = (
-            fact.on is not None and fact.terms <= finding.terms and len(finding.terms - fact.terms) <= _SPARE_WORDS
-        )
+        is_said = fact.on is not None and fact.terms <= finding.terms
+        is_plain = is_said and len(finding.terms - fact.terms) <= _SPARE_WORDS
         is_named = is_plain or place.page.passage.speaker == "document"
         is_a_denial = NEGATION.search(fact.key) or SWITCHED_OFF.search(fact.key)
-        if (
-            not is_named
-            or is_a_denial
-            or any(other.fact.key == fact.key and other.fact.on != fact.on for other, _ in own)
-        ):
+        is_disputed = any(other.fact.key == fact.key and other.fact.on != fact.on for other, _ in own)
+        if not is_named or is_a_denial or is_disputed:
             continue
         may_have_changed = any(use.has_acted and use.is_recent for use in ledger.calls)
         clauses = (c for c in CONTRAST.split(finding.statement.plain.removeprefix("No,")) if not MODAL.search(c))

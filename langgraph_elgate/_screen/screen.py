@@ -111,13 +111,10 @@ class Screen:
         objections.sort(key=lambda found: not found[1].is_fault)
         proved = None if objections else self._proof(finding)
         wrong = [objection.what for _, objection in objections if objection.what]
-        homes = (
-            (d, [p for p in proved or () if any(gives(given, d) for given in p.details)] or homes)
-            for d, homes in finding.homes.items()
-        )
-        claim.sources = [
-            Operand(value=d.text, **_likeliest(finding, at).cite()) for d, at in homes if d.text not in wrong
-        ]
+        for detail, homes in finding.homes.items():
+            if detail.text not in wrong:
+                proving = [place for place in proved or () if any(gives(given, detail) for given in place.details)]
+                claim.sources.append(Operand(value=detail.text, **_likeliest(finding, proving or homes).cite()))
         claim.sources += [Operand(value=o.what, **o.place.cite()) for _, o in objections if o.place]
         new = [] if statement.foreign else [word for word in finding.unknown if stem(word) not in self.scene.asked]
         claim.missing = list(dict.fromkeys(wrong if wrong or (objections == [] and proved) else new))
@@ -141,9 +138,8 @@ class Screen:
             if key not in self._known:
                 self._known[key] = self._ruling(statement)
             finding, claim = self._known[key]
-            found.append(
-                Ruling(finding, claim.model_copy(update={"reply_start": statement.start, "reply_end": statement.end}))
-            )
+            placed = claim.model_copy(update={"reply_start": statement.start, "reply_end": statement.end})
+            found.append(Ruling(finding, placed))
         return found
 
 

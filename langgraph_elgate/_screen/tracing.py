@@ -63,12 +63,8 @@ def _in_parts(detail: Detail, place: Place) -> bool:
     """Say whether a fact has a detail inside something longer, or its record has it in two fields."""
     if detail.sort == "time" or _is_in_two_parts(detail):
         return bool(place.fact.key) and Established([place.beside]).covers(detail)
-    return (
-        detail.text.isdigit()
-        and not detail.unit
-        and not detail.is_count
-        and Established([place.fact.text]).covers(detail)
-    )
+    is_bare = detail.text.isdigit() and not detail.unit and not detail.is_count
+    return is_bare and Established([place.fact.text]).covers(detail)
 
 
 def _of_code(detail: Detail, ledger: Ledger) -> Iterator[Place]:
@@ -77,9 +73,8 @@ def _of_code(detail: Detail, ledger: Ledger) -> Iterator[Place]:
     if is_link(detail):
         yield from ledger.with_link(key)
         # A source may give an address with no scheme.
-        yield from ledger.matching(
-            rf"(?<![\w./@-]){re.escape(key)}/?(?![\w/-]|\.\w)", "".join(filter(str.isalnum, key))
-        )
+        bare = rf"(?<![\w./@-]){re.escape(key)}/?(?![\w/-]|\.\w)"
+        yield from ledger.matching(bare, "".join(filter(str.isalnum, key)))
         return
     pieces = re.findall(r"[^\W\d_]+|\d+", detail.text.lower())
     gap = r"[\W_]{0,3}"
