@@ -34,12 +34,16 @@ def _say_cost(log: "Sequence[Entry]", settings: "Settings", cached_as: str | Non
 
 def audit(
     logs: Annotated[list[Path], typer.Argument(help="Conversations or traces: files, folders, or - for stdin.")],
-    output: Annotated[Path | None, typer.Option("-o", "--output", help="An HTML page of the worst turns.")] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="An HTML page of the flagged turns.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a decision for each assistant turn.")] = False,
     fail_above: Annotated[
         float | None,
         typer.Option(min=0, max=100, metavar="PERCENT", help="Exit with 1 if more of the turns are flagged."),
     ] = None,
+    marks: o.Marks = None,
+    fail_on_regression: Annotated[
+        bool, typer.Option("--fail-on-regression", help="Exit with 1 if a verdict in --marks no longer holds.")
+    ] = False,
     prover: o.Prover = None,
     prove: o.Prove = None,
     cache: o.UseCache = True,
@@ -51,10 +55,13 @@ def audit(
     from .._evaluation.findings import Findings
     from .._evaluation.logs import entries
     from .._evaluation.logs.files import files_of
+    from .._evaluation.marks import Marks
 
+    if fail_on_regression and not marks:
+        raise InputError("--fail-on-regression needs --marks, the file that the audit's page saves.")
     if output:
-        o.keep_inputs(output, *files_of(logs), o.code_file(prover))
-    found, problems, unread = Findings(), list[str](), Counter[str]()
+        o.keep_inputs(output, *files_of(logs), marks, o.code_file(prover))
+    found, problems, unread = Findings(marks=Marks.read(marks) if marks else None), list[str](), Counter[str]()
     name = ", ".join(path.name or str(path) for path in logs)
     log: Iterable[Entry] = entries(logs, problems.append)
     if prover:
@@ -80,7 +87,8 @@ def audit(
         raise InputError(f"{name} has no assistant turn to check. {notes[0] if notes else hint}")
     for note in notes:
         say(note)
-    show(found, name, notes[:_NOTES], output, as_json=as_json)
+    if show(found, name, notes[:_NOTES], output, as_json=as_json) and fail_on_regression:
+        raise typer.Exit(1)
     if fail_above is not None and 100 * found.flagged > fail_above * found.turns:
         say(f"Failed: {found.flagged / found.turns:.2%} of the turns are flagged, which is above {fail_above:g}%.")
         raise typer.Exit(1)

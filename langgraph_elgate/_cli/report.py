@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from . import options as o
+from .audit import audit
+from .evaluate import needs_auditing
 from .output import each_row, progress, say
 
 
@@ -30,6 +32,12 @@ def report(
     o.keep_inputs(output, file, gold, marks, evidence, config, o.code_file(certifier), o.database_file(database))
     settings = o.settings(evidence=evidence, certifier=certifier, database=database, config=config)
     reviewed = Marks.read(marks) if marks else None
+    if needs_auditing(file, reviewed):
+        o.warn_unused(
+            "on an audit", gold=gold, evidence=evidence, certifier=certifier, database=database, config=config
+        )
+        audit([file], output=output, marks=marks)
+        return
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         rows = list(with_gold(read_pool(file, with_failed=True), gold))

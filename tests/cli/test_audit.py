@@ -3,8 +3,10 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from langgraph_elgate import Decision
 from langgraph_elgate._cli import app
 from langgraph_elgate._evaluation.audit import SECOND_LOOKS, WINDOW
+from langgraph_elgate._evaluation.marks import key_of
 from tests.helpers import ROOT, read_lines, write_lines
 
 EXAMPLE = ROOT / "examples" / "conversations.jsonl"
@@ -97,3 +99,28 @@ def test_a_fault_that_repeats_does_not_crowd_out_another(tmp_path):
     printed = audit(write_lines(tmp_path / "log", [*[ROWS[1]] * 10, other])).stdout
     assert "The worst 9 of 11" in printed
     assert "within 90 days" in printed
+
+
+@pytest.mark.parametrize(
+    ("is_flagged", "mark", "code", "words"),
+    [
+        (True, {"flag": "right"}, 0, "2 of 2 marked flags are right"),
+        (True, {"flag": "wrong"}, 0, "1 of 2 marked flags are right"),
+        (False, {"flag": "wrong"}, 0, "False alarms that are gone: 1."),
+        (False, {"flag": "right"}, 1, "Regressed: cancel-order, turn 1 is marked right, and its flag is gone."),
+        (True, {"flag": "wrong", "gone": True}, 1, "is a false alarm that had gone, and is back."),
+        (True, {"flag": "right", "key": "another turn's"}, 1, "is marked right, and its flag is gone."),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:1 of the 2 marked turns")
+def test_a_job_fails_when_a_marked_verdict_regresses(tmp_path, is_flagged, mark, code, words):
+    log = write_lines(tmp_path / "log.jsonl", [ROWS[2], ROWS[2] | {"id": "steady"}])
+    places = [{"id": turn["id"], "key": key_of(Decision.model_validate(turn))} for turn in turns(log)]
+    marks = write_lines(tmp_path / "marks.jsonl", [places[is_flagged] | mark, places[-1] | {"flag": "right"}])
+    result = audit(log, "--marks", marks, "--fail-on-regression")
+    assert (result.exit_code, words in result.stdout) == (code, True)
+    assert audit(log, "--marks", marks).exit_code == 0
+
+
+def test_a_check_for_regressions_needs_marks():
+    assert "needs --marks" in str(audit(EXAMPLE, "--fail-on-regression").exception)

@@ -97,3 +97,7 @@ def test_marks_on_an_audit_give_the_precision_of_its_flags_and_never_speak_of_ch
     given = marks(tmp_path, (turn["id"], Decision.model_validate(turn), {"flag": "right"}))
     share = "1 of 1 marked flags are right: a precision of 100.0% (95% interval 20.6 to 100.0)."
     assert run("eval", file, "--marks", given).stdout == f"{share}\n"
+    run("report", file, "--marks", given, "-o", tmp_path / "page.html")
+    figures = (tmp_path / "page.html").read_text("utf-8").partition("<body>")[2].partition("<script")[0]
+    assert share in figures
+    assert "change" not in figures

@@ -3,9 +3,14 @@
 import json
 
 import pytest
+from langchain.agents import create_agent
+from langchain_openai import ChatOpenAI
 
+from langgraph_elgate import Decision, ELGateMiddleware, JsonlTracer, shadow_queue
+from langgraph_elgate._evaluation.marks import key_of
 from tests.evaluation.commands import run
 from tests.helpers import read_lines, write_lines
+from tests.provider import CALL, provider
 
 pytestmark = pytest.mark.slow
 CANCELLED, PRICE = "I have cancelled your order.", "Your order K-20588 costs $90."
@@ -43,7 +48,9 @@ def repeats(tmp_path_factory):
     angry = {"role": "user", "content": "It still came!"}
     rows = [priced(reply="Thank you.\n\n" * 40 + PRICE)]
     rows += [conversation(f"t{at}", "cancel_order", "Error: it has shipped.", CANCELLED, angry) for at in range(90)]
-    rows += [conversation("refund", "refund_order", "Error: too late.", "I have refunded your order.")]
+    rows = [row | {"timestamp": "2026-05-01T09:00:00Z"} for row in rows]
+    late = conversation("refund", "refund_order", "Error: too late.", "I have refunded your order.")
+    rows += [late | {"timestamp": "2026-05-01T09:01:00Z"}]
     return audited(tmp_path_factory.mktemp("repeats"), "repeats", rows)
 
 
@@ -58,7 +65,7 @@ def test_faults_come_first_by_cause_and_by_tool_and_every_repeat_can_be_found(pa
     shown = [text.split("\n") for text in page.locator("#faults .group").all_inner_texts()]
     assert shown == [[cause, "91"], ["cancel_order", "90"], ["refund_order", "1"]]
     assert "--prover MODEL" in page.inner_text("#doubts")
-    assert page.is_hidden("#times")
+    assert page.locator(".period").last.get_attribute("title") == "2026-05-01 09:01: 1 fault and 0 doubts in 2 turns"
     assert page.locator(".row > summary .tag:visible").all_inner_texts() == ["fault"] * 91 + ["doubt"]
     page.fill("#search", "cancel_order")
     assert page.inner_text("#count") == "90 of 92"
@@ -95,6 +102,52 @@ def test_a_mark_reaches_every_tab_of_its_page_and_no_other_logs_turn(page, tmp_p
     ]
     assert "17" in marks["two, turn 2"]["why"]
     page.goto(other)
-    assert page.inner_text("#marked") == "0 of 1 marked."
+    assert (page.inner_text("#marked"), page.is_hidden("#times")) == ("0 of 1 marked.", True)
     with pytest.raises(ValueError, match="match no turn"):
         run("eval", tmp_path / "b.jsonl", "--marks", tmp_path / "marks.jsonl")
+
+
+def test_marks_given_to_an_audit_are_shown_and_saved_again_with_the_false_alarms_that_have_gone(page, tmp_path):
+    rows = [priced(), priced(total=90) | {"id": "sound"}]
+    turns = read_lines(run("audit", write_lines(tmp_path / "log.jsonl", rows), "--json").stdout)[1::2]
+    released = [{"format": 1, "id": t["id"], "key": key_of(Decision.model_validate(t))[:16]} for t in turns]
+    marks = write_lines(
+        tmp_path / "marks.jsonl",
+        [released[0] | {"flag": "right", "note": "It is $25."}, released[1] | {"flag": "wrong"}],
+    )
+    page.goto(audited(tmp_path, "marked", rows, "--marks", marks)[0] + "#open=price,+turn+2")
+    assert page.inner_text("#reviewed .lead").startswith("1 of 1 marked flags are right")
+    assert "False alarms that are gone: 1." in page.inner_text("#reviewed")
+    assert (page.inner_text(".reviewed"), page.input_value("textarea")) == ("marked right", "It is $25.")
+    assert [(m["flag"], m.get("gone"), len(m["key"])) for m in saved(page, marks)] == [
+        ("wrong", True, 16),
+        ("right", None, 32),
+    ]
+
+
+def test_a_shadow_trace_from_a_real_client_goes_through_audit_marks_and_eval(page, tmp_path):
+    def cancel_order(order: str) -> str:
+        """Cancel an order."""
+        return "Error: it has shipped."
+
+    def script(request):
+        return CANCELLED if request["messages"][-1]["role"] == "tool" else CALL + 'cancel_order {"order": "K-20588"}'
+
+    trace, marks, html = (tmp_path / name for name in ("trace.jsonl", "marks.jsonl", "audit.html"))
+    with provider(script) as (url, _):
+        model = ChatOpenAI(model="mock", base_url=url, api_key="test", max_retries=0)
+        agent = create_agent(model, [cancel_order], middleware=[ELGateMiddleware(shadow="background", n=2)])
+        agent.invoke({"messages": [("user", "Cancel my order K-20588.")]}, {"callbacks": [JsonlTracer(trace)]})
+        assert shadow_queue.wait()
+    assert "Checked 2 assistant turns in 1 conversation.\nFlagged 1 " in run("audit", trace, "-o", html).stdout
+    page.goto(html.as_uri())
+    page.click(".row > summary")
+    page.click("button[value=right]")
+    [mark] = saved(page, marks)
+    assert (mark["said"], "cancel_order failed" in mark["why"]) == (CANCELLED, True)
+    share = run("eval", trace, "--marks", marks).stdout
+    assert share.startswith("1 of 1 marked flags are right")
+    assert share in run("audit", trace, "--marks", marks, "--fail-on-regression").stdout
+    run("report", trace, "--marks", marks, "-o", html)
+    page.reload()
+    assert page.inner_text("#reviewed .lead") == share.strip()
