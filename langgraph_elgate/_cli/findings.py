@@ -50,7 +50,7 @@ def over_time(found: "Findings") -> Iterator[str]:
     """Plot the rates of faults and doubts, with a bar for each period that has turns."""
     totals = {period: sum(found.times[period, each] for each in _VERDICTS) for period, _ in sorted(found.times)}
     if len(totals) > 1:
-        yield f"\nRates from {min(totals)} to {max(totals)} (UTC):"
+        yield f"\nRates from {min(totals)} to {max(totals)} (UTC), in the {sum(totals.values()):,} turns with a time:"
         for verdict in ("fault", "doubt"):
             peak, when = max(shares := [(found.times[at, verdict] / total, at) for at, total in totals.items()])
             bars = "".join(_BARS[ceil(7 * share / (peak or 1))] for share, _ in shares)

@@ -3,11 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import timezone
+from itertools import pairwise
 from typing import NamedTuple
 
 from .._core.record import Decision
 from .._models.types import Json
-from .audit import AuditedTurn, Flag
+from .audit import FOLLOWED, AuditedTurn, Flag
 from .marks import Marks, Place, key_of
 
 ROOM = {"listed": 2_000_000, "whole": 10_000_000}
@@ -64,6 +65,8 @@ class Findings:
     verdicts: dict[Place, bool] = field(default_factory=dict)
     """Whether each turn is flagged. `add` takes only the marked ones."""
     _listed: list[Flagged] = field(default_factory=list)
+    _opening: list[Json] = field(default_factory=list)
+    """The first turn, after the last few messages before it."""
     _used: Counter[object] = field(default_factory=Counter)
 
     @property
@@ -90,10 +93,22 @@ class Findings:
         if takes("listed", found[:-1]):
             self._listed.append(found if takes("whole", found.turn) else found._replace(turn=None))
 
+    def _follow(self, found: Flagged, opening: list[Json]) -> None:
+        """Give a turn that ended a traced run what followed it, if the next run's history has that turn."""
+        for at, (before, reply) in enumerate(pairwise(opening), 2):
+            if not (turn := found.turn) or turn.followed:
+                return
+            if before in turn.decision.conversation[-1:] and reply["content"] == turn.decision.text:
+                turn.followed.extend(opening[at : at + FOLLOWED])
+                self._used[found.doubted, "whole"] += len(repr(turn.followed))
+
     def _add_times(self, times: Counter[tuple[str, str]]) -> None:
         """Add to `times`. Minutes become hours, days, months and years, until there are few enough to plot."""
         self.times += times
-        while len(periods := {period for period, _ in self.times}) > PERIODS or len(set(map(len, periods))) > 1:
+        while periods := {period for period, _ in self.times}:
+            # Minutes that are spread over several days are too thin to see, and so are hours over months.
+            if len(periods) <= PERIODS and len(set(map(len, periods))) == 1 and len({p[:-6] for p in periods}) < 3:
+                return
             finer, self.times = self.times, Counter()
             for (period, verdict), count in finer.items():
                 self.times[period[: max(map(len, periods)) - 3], verdict] += count
@@ -101,6 +116,8 @@ class Findings:
     def count(self, conversation: object, turn: AuditedTurn) -> None:
         decision, place = turn.decision, (f"{conversation}, turn {turn.number}", key_of(turn.decision))
         verdict = ("doubt" if decision.doubted else "fault") if turn.flags else decision.support
+        own = {"role": "assistant", "content": decision.text, "tool_calls": decision.tool_calls}
+        self._opening = self._opening or [*decision.conversation[-3 * FOLLOWED :], own]
         (self.steps if turn.is_tool_step else self.replies)[verdict] += 1
         self.failed_checks += bool(decision.errors)
         self.was_proved |= bool(decision.proofs)
@@ -123,6 +140,8 @@ class Findings:
         self.verdicts |= {
             place: flagged for place, flagged in other.verdicts.items() if self.marks and self.marks.on(place)
         }
+        if self._listed and not other.conversations:
+            self._follow(self._listed[-1], other._opening)
         for found in other._listed:
             self._keep(found)
 

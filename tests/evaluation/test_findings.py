@@ -66,12 +66,17 @@ def test_a_long_log_has_few_periods_and_loses_no_turn():
     assert found.times == {("2026-05", "fault"): 31, ("2026-06", "fault"): 30, ("2026-07", "fault"): 31}
 
 
+def test_a_few_turns_over_months_are_not_plotted_by_the_minute():
+    found = gathered(at(turn(SOUND), days=day) for day in (0, 40, 80))
+    assert [period for period, _ in found.times] == ["2026-05-01", "2026-06-10", "2026-07-20"]
+
+
 def test_the_terminal_plots_each_periods_rate_in_utc(capsys):
     sound, fault = turn(SOUND), turn(FAULT)
     turns = [at(sound, minutes=0), at(fault, minutes=1), at(sound, minutes=2), at(fault, minutes=2)]
     show(gathered(turns), "log", [], None, as_json=False)
-    plot = "Rates from 2026-05-01 00:00 to 2026-05-01 00:02 (UTC):\n  faults  ▁█▅  most in 2026-05-01 00:01: 100.0%\n"
-    assert plot in capsys.readouterr().out
+    plot = "Rates from 2026-05-01 00:00 to 2026-05-01 00:02 (UTC), in the 4 turns with a time:\n"
+    assert f"{plot}  faults  ▁█▅  most in 2026-05-01 00:01: 100.0%\n" in capsys.readouterr().out
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ import json
 import pytest
 from langchain.agents import create_agent
 from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
 
 from langgraph_elgate import Decision, ELGateMiddleware, JsonlTracer, shadow_queue
 from langgraph_elgate._evaluation.marks import key_of
@@ -131,18 +132,23 @@ def test_a_shadow_trace_from_a_real_client_goes_through_audit_marks_and_eval(pag
         return "Error: it has shipped."
 
     def script(request):
-        return CANCELLED if request["messages"][-1]["role"] == "tool" else CALL + 'cancel_order {"order": "K-20588"}'
+        replies = {"Error: it has shipped.": CANCELLED, "Thanks!": "You are welcome."}
+        return replies.get(request["messages"][-1]["content"], CALL + 'cancel_order {"order": "K-20588"}')
 
     trace, marks, html = (tmp_path / name for name in ("trace.jsonl", "marks.jsonl", "audit.html"))
     with provider(script) as (url, _):
         model = ChatOpenAI(model="mock", base_url=url, api_key="test", max_retries=0)
-        agent = create_agent(model, [cancel_order], middleware=[ELGateMiddleware(shadow="background", n=2)])
-        agent.invoke({"messages": [("user", "Cancel my order K-20588.")]}, {"callbacks": [JsonlTracer(trace)]})
+        gate = ELGateMiddleware(shadow="background", n=2)
+        agent = create_agent(model, [cancel_order], middleware=[gate], checkpointer=InMemorySaver())
+        config = {"callbacks": [JsonlTracer(trace)], "configurable": {"thread_id": "t"}}
+        for said in ("Cancel my order K-20588.", "Thanks!"):
+            agent.invoke({"messages": [("user", said)]}, config)
         assert shadow_queue.wait()
-    assert "Checked 2 assistant turns in 1 conversation.\nFlagged 1 " in run("audit", trace, "-o", html).stdout
+    assert "Checked 3 assistant turns in 1 conversation.\nFlagged 1 " in run("audit", trace, "-o", html).stdout
     page.goto(html.as_uri())
     page.click(".row > summary")
     page.click("button[value=right]")
+    assert page.locator(".followed .said").all_inner_texts() == ["Thanks!", "You are welcome."]
     [mark] = saved(page, marks)
     assert (mark["said"], "cancel_order failed" in mark["why"]) == (CANCELLED, True)
     share = run("eval", trace, "--marks", marks).stdout

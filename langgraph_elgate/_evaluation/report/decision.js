@@ -64,16 +64,30 @@ function candidateLine(candidate) {
   );
 }
 
+// Cuts a reply into pieces, each with its claim's support. `reply_start` counts code points, as Python does.
+function piecesOf({ text, proof }) {
+  const [letters, pieces] = [Array.from(text), []];
+  let at = 0;
+  for (const claim of proof.claims ?? []) {
+    const given = letters.slice(0, claim.reply_start).join("").length;
+    const start = text.startsWith(claim.text, given) ? given : text.indexOf(claim.text, at);
+    if (start < at) continue;
+    pieces.push([text.slice(at, start), ""], [claim.text, claim.doubted ? "unsupported doubt" : claim.support]);
+    at = start + claim.text.length;
+  }
+  return [...pieces, [text.slice(at), ""]];
+}
+
 function candidateBody(candidate, entry) {
-  const whole = unmarked(candidate.reply).trim();
+  const whole = candidate.text?.trim();
   const { claims = [], derivation, prover } = candidate.proof;
   const proof = () => drawProof(candidate.proof, entry.passages);
   const wordings = candidate.calls ? [] : candidate.samples.map((at) => entry.samples[at].text);
-  const alike = [...new Set(wordings)].filter((text) => text && text !== unmarked(candidate.reply));
+  const alike = [...new Set(wordings)].filter((text) => text && text !== candidate.text);
   // Where the faults are listed above, or the claims are many, the proof would bury the rest.
   const isFolded = entry.audited || claims.length > (prover ? 8 : entry.pair ? 1 : 3);
   return [
-    whole && (entry.audited || ![candidate.label, derivation].includes(whole)) && textBox("", drawPieces(candidate.reply)),
+    whole && (entry.audited || ![candidate.label, derivation].includes(whole)) && textBox("", drawPieces(piecesOf(candidate))),
     candidate.calls && make("pre", "calls", candidate.calls),
     prover && make("p", "quiet prover", prover),
     isFolded ? fold("checks", "How each part was checked, with the evidence", proof) : proof(),

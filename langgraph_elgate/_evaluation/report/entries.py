@@ -1,4 +1,4 @@
-"""One decision as the page's script takes it. Text is cut into pieces here, since JavaScript counts differently."""
+"""One decision as the page's script takes it."""
 
 from dataclasses import asdict
 
@@ -20,18 +20,6 @@ def _written(reply: Decision | Sample | Derivation) -> str:
     return "\n".join(filter(None, [reply.text, written_calls(plain_calls(reply.tool_calls))]))
 
 
-def _marked(candidate: Candidate) -> list[tuple[str, str]]:
-    """Cut a reply into pieces, each with its claim's support, or with `""` between claims."""
-    text, at = candidate.text or "", 0
-    pieces = []
-    for claim in candidate.proof.claims if candidate.proof else ():
-        start = claim.reply_start if text.startswith(claim.text, claim.reply_start) else text.find(claim.text, at)
-        if start >= at:
-            pieces += [(text[at:start], ""), (claim.text, "unsupported doubt" if claim.doubted else claim.support)]
-            at = start + len(claim.text)
-    return [*pieces, (text[at:], "")]
-
-
 def _winner(decision: Decision) -> Candidate | None:
     """Find the candidate that the gate chose. A repair, or an answer that it restated, has no sample to go by."""
     if decision.winner is not None:
@@ -45,8 +33,7 @@ def _candidate(candidate: Candidate, decision: Decision, winner: Candidate | Non
         "label": label(candidate),
         "winner": candidate is winner,
         "support": candidate.support,
-        **candidate.model_dump(include={"votes", "consensus", "score", "samples"}),
-        "reply": _marked(candidate),
+        **candidate.model_dump(include={"votes", "consensus", "score", "samples", "text"}),
         "calls": written_calls(plain_calls((decision if candidate is winner else candidate).tool_calls)),
         "proof": proof_of(candidate, decision),
     }
@@ -74,14 +61,6 @@ def _faults(candidate: Candidate | None, decision: Decision) -> list[Json]:
     return failing or [{"text": said, "reason": proof["note"] or "Nothing in the evidence backs this answer."}]
 
 
-def _pair(row: Row, decision: Decision) -> Json | None:
-    """Set the gate's reply beside the first, if they differ."""
-    if not is_changed(decision):
-        return None
-    first = _written(decision.samples[first_sample(decision)])
-    return {"first": first, "gate": _written(decision), "cost": asdict(cost_of(row, decision))}
-
-
 def _messages(transcript: list[Json]) -> list[Json]:
     return [{**message, "calls": written_calls(plain_calls(message.get("tool_calls") or ()))} for message in transcript]
 
@@ -89,7 +68,10 @@ def _messages(transcript: list[Json]) -> list[Json]:
 def entry(row: Row, decision: Decision) -> Json:
     """Give all that the page shows of one decision. Its `texts` are those that may be Markdown."""
     failed = every_sample_failed(decision)
-    pair = _pair(row, decision)
+    pair = None
+    if is_changed(decision):
+        first = _written(decision.samples[first_sample(decision)])
+        pair = {"first": first, "gate": _written(decision), "cost": asdict(cost_of(row, decision))}
     flagged, winner = decision.support == "unsupported", _winner(decision)
     answer = Candidate(answer=decision.answer, unit=decision.unit)
     said = shorten(_written(decision), 45) if decision.answer is None else label(answer)

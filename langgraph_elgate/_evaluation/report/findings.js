@@ -37,7 +37,7 @@ function drawTimes() {
   });
   byId("times").hidden = false;
   byId("times").append(
-    make("h2", "", "The share of turns with a ", tag("unsupported", "fault"), " or only a ", tag("doubt"), `, by ${unit} (UTC)`),
+    make("h2", "", "The share of turns with a ", tag("unsupported", "fault"), " or only a ", tag("doubt"), `, by ${unit} (UTC), among the ${counted(audit.times.reduce((sum, [, count]) => sum + count, 0), "turn")} with a time`),
     make("small", "", `${(100 * peak).toFixed(1)}%`),
     make("div", "plot", bars),
     make("small", "axis", make("span", "", label(names[0])), make("span", "", label(names.at(-1)))),

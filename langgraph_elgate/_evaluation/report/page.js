@@ -64,7 +64,7 @@ function giveAnchors() {
 }
 
 function searchable(entry) {
-  const replies = [...entry.candidates.flatMap((each) => [unmarked(each.reply), each.calls]), ...[...entry.samples, ...entry.repairs].map((each) => each.text)];
+  const replies = [...entry.candidates.flatMap((each) => [each.text, each.calls]), ...[...entry.samples, ...entry.repairs].map((each) => each.text)];
   const faults = [...entry.faults.flatMap((each) => [each.text, each.reason]), ...entry.flags.flatMap((flag) => [flag.said, flag.why, flag.cause, flag.tool])];
   const parts = [entry.id, entry.question, entry.answer, entry.passed, entry.pair?.gate];
   return [...parts, ...replies, ...faults, ...entry.gold, ...entry.errors].join("\n").toLowerCase();

@@ -64,7 +64,7 @@ def _claim(claim: Claim, passages: Sequence[Passage], names: Sequence[str]) -> J
     """Give a claim with its sources. A prover's quotations and working are those that have no value."""
     cited = [source for source in claim.sources if not source.value]
     return {
-        "text": claim.text,
+        **claim.model_dump(include={"text", "reply_start", "doubted"}),
         "support": claim.support,
         "reason": "" if claim.supported else why(claim, names),
         "place": _place(claim, passages) if claim.supported else None,
