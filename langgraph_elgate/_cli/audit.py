@@ -46,6 +46,7 @@ def audit(
     ] = False,
     prover: o.Prover = None,
     prove: o.Prove = None,
+    lessons: Annotated[Path | None, typer.Option(help="Saved marks, to show the prover as examples.")] = None,
     cache: o.UseCache = True,
 ) -> None:
     """Find what your agent made up, in logs that you already have. It needs no model, key or labels."""
@@ -60,17 +61,17 @@ def audit(
     if fail_on_regression and not marks:
         raise InputError("--fail-on-regression needs --marks, the file that the audit's page saves.")
     if output:
-        o.keep_inputs(output, *files_of(logs), marks, o.code_file(prover))
+        o.keep_inputs(output, *files_of(logs), marks, lessons, o.code_file(prover))
     found, problems, unread = Findings(marks=Marks.read(marks) if marks else None), list[str](), Counter[str]()
     name = ", ".join(path.name or str(path) for path in logs)
     log: Iterable[Entry] = entries(logs, problems.append)
     if prover:
-        settings, log = o.settings(prover=prover, prove=prove, cache=cache), list(log)
+        settings, log = o.settings(prover=prover, prove=prove, lessons=lessons, cache=cache), list(log)
         _say_cost(log, settings, prover if cache else None)
         pairs = each_row(lambda entry: audit_entry(entry, as_json, settings), log, settings, _AT_ONCE)
         results: Iterable[Audited] = (audited for _, audited in pairs)
     else:
-        o.warn_unused("without --prover", prove=prove)
+        o.warn_unused("without --prover", prove=prove, lessons=lessons)
         results = audit_entries(log, as_json=as_json)
     for audited in progress(results, "Entries checked", len(log) if isinstance(log, list) else None):
         problems += filter(None, [audited.problem])

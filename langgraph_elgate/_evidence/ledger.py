@@ -58,7 +58,9 @@ def _at(page: Page, offsets: Sequence[int]) -> Iterator[Place]:
     """Yield the fact at each offset of a passage, or the nearest one."""
     for offset in offsets[:_MOST_FACTS]:
         at = bisect_right(page.facts, offset, key=lambda fact: fact.start)
-        yield from (Place(page, fact) for fact in page.facts[max(0, at - 1) :][:1])
+        # A key that is a fact of its own starts inside the fact of its value.
+        near = page.facts[max(0, at - 2) : at or 1][::-1]
+        yield from (Place(page, fact) for fact in sorted(near, key=lambda fact: fact.end <= offset)[:1])
 
 
 def _offsets(part: str, text: str) -> list[int]:

@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from .types import Json
 
 _ROLES = {"system": "system", "ai": "assistant"}
-_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
+_CALL = re.compile(r"(?:<tool_call>\s*)+(.*?)(?:</?tool_call>|\Z)", re.DOTALL)
 _OFFER = """\
 You have access to these tools:
 <tools>{tools}</tools>

@@ -115,3 +115,9 @@ def test_a_long_table_is_checked_row_by_row():
 def test_general_knowledge_is_not_held_to_the_words_of_its_question(system, expected):
     messages = [("system", system), ("user", "What is the capital of France?")]
     assert verdict(messages, "The capital of France is Paris.") == expected
+
+
+def test_a_value_is_found_under_a_key_that_ends_in_a_digit():
+    messages = [("system", '{"address1": "476 Maple Drive", "sales2025": 9150}'), ("user", "Tell me about it.")]
+    assert verdict(messages, "It goes to 476 Maple Drive. Sales there are 9150.") in ("supported", "unchecked")
+    assert verdict(messages, "It goes to 478 Maple Drive. Sales there are 9150.") == "doubt"

@@ -103,3 +103,14 @@ def test_a_provers_cost_is_said_first_and_a_second_run_pays_only_for_what_is_lef
         assert len({json.dumps(request) for request in requests}) == part + rest
         assert paid(ROWS) == 0
         assert "asked for 0 proofs" in said[0]
+
+
+def test_an_audits_prover_is_given_the_lessons(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mark = {"id": "a", "key": "k", "flag": "wrong", "said": "Returns take 60 days.", "note": "Members get longer."}
+    with provider(lambda request: '{"1": "none"}') as (url, requests):
+        monkeypatch.setenv("OPENAI_BASE_URL", url)
+        monkeypatch.setenv("OPENAI_API_KEY", "test")
+        marks = write_lines(tmp_path / "marks", [mark])
+        audit(write_lines(tmp_path / "log", ROWS), "--prover", "openai:mock", "--lessons", marks)
+    assert {mark["note"] in json.dumps(request) for request in requests} == {True}

@@ -17,3 +17,8 @@ def test_tools_are_offered_until_one_has_answered():
 def test_a_call_is_read_or_left_as_text(body, count):
     message = with_tool_calls(AIMessage(f"<tool_call>{body}</tool_call>"), TOOLS)
     assert (len(message.tool_calls), bool(message.text)) == (count, not count)
+
+
+def test_a_tag_that_is_repeated_or_never_closed_still_gives_the_call():
+    written = AIMessage('<tool_call>\n<tool_call>{"name": "search", "arguments": {}}<tool_call>')
+    assert [call["name"] for call in with_tool_calls(written, TOOLS).tool_calls] == ["search"]
