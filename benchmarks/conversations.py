@@ -1,7 +1,7 @@
 """The gate on real conversations and labelled prose, with no model.
 
 Usage: python benchmarks/conversations.py POOLS [PART ...]
-The parts are `tau`, `calls`, `labelled`, `judged` and `large`.
+The parts are `tau`, `labelled`, `judged` and `large`.
 `flagged` prints each real reply of tau that is called unsupported.
 """
 
@@ -12,35 +12,26 @@ import time
 from collections import defaultdict
 from statistics import fmean, median
 
-from common import Waiting, rows, share
-from langchain.agents import create_agent
+from common import rows, share
 
-from langgraph_elgate import ELGateMiddleware, get_decision, select
+from langgraph_elgate import select
 
 LABELLED = (["ragtruth_qa", "ragtruth_qa_more"], ["ragtruth_data2txt"], ["quintd"], ["d2t_judged"], ["dstc9"])
 
 
 def tau():
-    supports, replaced = defaultdict(list), []
+    decided, replaced = defaultdict(list), []
     for row in rows("tau"):
         real = next((reply["text"] for reply in row["candidates"] if reply["correct"]), None)
         for reply in row["candidates"]:
-            supports[reply.get("fault") or "real"].append(select(row["messages"], [reply["text"]]).support)
+            decided[reply.get("fault") or "real"].append(select(row["messages"], [reply["text"]]))
             if real and not reply["correct"]:
                 replaced.append(select(row["messages"], [reply["text"], real]).text == real)
-    for fault, found in supports.items():
-        print(f"tau, {fault}: unsupported {share([s == 'unsupported' for s in found])}", end=", ")
-        print(f"supported {share([s == 'supported' for s in found])}")
+    for fault, found in decided.items():
+        print(f"tau, {fault}: unsupported {share([d.support == 'unsupported' for d in found])}", end=", ")
+        print(f"as a fault {share([d.support == 'unsupported' and not d.doubted for d in found])}", end=", ")
+        print(f"certified {share([d.certified for d in found])}")
     print(f"tau, a planted reply and then the real one: the user gets the real one {share(replaced)}")
-
-
-def calls():
-    counts = []
-    for row in rows("tau"):
-        if (reply := row["candidates"][0])["correct"]:
-            agent = create_agent(Waiting(reply=reply["text"]), middleware=[ELGateMiddleware()])
-            counts.append(sum(get_decision(agent.invoke({"messages": row["messages"]})).calls.values()))
-    print(f"tau, model calls for a real reply in the middleware: {fmean(counts):.2f}")
 
 
 def large():
@@ -138,6 +129,6 @@ def judged():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tau, calls, labelled, judged, large, flagged)}
+    parts = {part.__name__: part for part in (tau, labelled, judged, large, flagged)}
     for name in sys.argv[2:] or list(parts)[:-1]:
         parts[name]()

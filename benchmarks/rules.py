@@ -5,10 +5,12 @@ either to a right reply.
 """
 
 from collections import Counter, defaultdict
+from unittest.mock import patch
 
 from common import rows
 from verdicts import decide
 
+from langgraph_elgate._screen.citations import WRONG_CITATION, Citations
 from langgraph_elgate._screen.screen import RULES
 
 POOLS = (
@@ -21,13 +23,13 @@ def level(decision):
 
 
 def without(name, row, reply):
-    every = dict(RULES)
-    del RULES[name]
-    try:
+    knocked_out = patch.dict(RULES, {name: lambda finding: ()})
+    with (
+        patch.object(Citations, "against", lambda self, finding, claim: claim)
+        if name == WRONG_CITATION
+        else knocked_out
+    ):
         return decide(row, reply)
-    finally:
-        RULES.clear()
-        RULES.update(every)
 
 
 changed = defaultdict(lambda: defaultdict(Counter))
@@ -40,6 +42,6 @@ for pool in POOLS:
                 if level(without(name, row, reply)) < level(decision):
                     changed[name][reply["correct"]][pool] += 1
 print("| rule | corrected | spoiled | pools in which it corrects more than it spoils |\n| --- | --- | --- | --- |")
-for name in RULES:
+for name in (*RULES, WRONG_CITATION):
     corrected, spoiled = changed[name][False], changed[name][True]
     print(f"| {name} | {corrected.total()} | {spoiled.total()} | {', '.join(corrected - spoiled)} |")

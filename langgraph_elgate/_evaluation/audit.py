@@ -138,6 +138,7 @@ def audited_turns(conversation: Conversation, settings: Settings | None = None) 
         if at < conversation.start or not (calls or text_of(message)):
             continue
         reply, recent = recorded_reply({"text": text_of(message), "tool_calls": calls}), _recent(messages, at)
+        recent = [*as_messages([GAP]), *recent] if unread(message) else recent
         decision, flags = _check(settings, conversation, recent, reply)
         if flags and len(recent) < at:
             history = messages[:at] if looks > 0 else [*as_messages([GAP]), *recent]

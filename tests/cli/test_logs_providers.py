@@ -202,3 +202,43 @@ def test_a_logged_decisions_sub_agent_is_still_no_evidence(tmp_path):
     decisions = [select(delegated("ask_analyst"), [INVENTED], subagents=named) for named in ([], ["ask_analyst"])]
     log = write_lines(tmp_path / "log", [decision.model_dump() for decision in decisions])
     assert [turn["support"] for turn in turns(log)] == ["supported", "unchecked"]
+
+
+BOOK, BOOKED, MADE_UP = "Book a tuning.", {"booking": "TN-55102"}, "The bookings are TN-55102 and TN-90417."
+CALLED = [
+    user(BOOK),
+    {"role": "assistant", "tool_calls": [{"id": "c", "function": {"name": "book", "arguments": "{}"}}]},
+    {"role": "tool", "tool_call_id": "c", "content": json.dumps(BOOKED)},
+]
+
+
+def with_step(step, **beside):
+    parts = [{"type": "step-start"}, step, {"type": "text", "text": MADE_UP}]
+    return {"messages": [user(BOOK), {"role": "assistant", "parts": parts, **beside}]}
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        with_step({"type": "tool-book", "toolCallId": "c", "state": "output-available", "input": {}, "output": BOOKED}),
+        with_step(
+            {"type": "tool-invocation", "toolInvocation": {"state": "result", "toolName": "book", "result": BOOKED}},
+            content=MADE_UP,
+        ),
+        {"messages": {"object": "list", "data": CALLED}, "choices": [{"message": agent(MADE_UP)}]},
+        {"messages": [*CALLED, {"role": "assistant", "content": None, "content_parts": [{"text": MADE_UP}]}]},
+        {"messages": CALLED, "message": agent(MADE_UP)},
+        {"messages": CALLED, "response_obj": {"choices": [{"message": agent(MADE_UP)}]}},
+        {"messages": CALLED, **agent(MADE_UP)},
+        {"contents": BOOK, "response": {"candidates": [agent(MADE_UP)], "automatic_function_calling_history": CALLED}},
+    ],
+)
+def test_a_call_and_a_reply_are_found_wherever_a_client_keeps_them(tmp_path, row):
+    _, reply = turns(write_lines(tmp_path / "LOG.JSON", [row]).parent)
+    assert [fault["reason"] for fault in reply["faults"]] == ["Nothing in the evidence gives TN-90417."]
+
+
+def test_a_claim_may_rest_on_an_unread_part_of_its_own_message(tmp_path):
+    row = with_step({"type": "lookup-v9", "found": BOOKED})
+    row["messages"][:1] = CALLED
+    assert faults(turns(write_lines(tmp_path / "log", [row]))) == []

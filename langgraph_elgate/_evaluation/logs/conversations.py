@@ -40,6 +40,8 @@ class Conversation:
 
 def _of_row(row: Json, continues: bool) -> Conversation:
     asked, stored = request(row), {key: row[key] for key in ANSWERED if first(row, key)}
+    own = fields(row.get("message")) or {key: row[key] for key in ("role", "content") if key in row}
+    stored = stored or (own if own.get("role") == "assistant" else {})
     reply = response(stored) if stored else []
     if last_question(reply) is not None:
         asked = []

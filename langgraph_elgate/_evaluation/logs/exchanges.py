@@ -8,7 +8,7 @@ from .fields import fields, first, parsed
 from .messages import GAP, is_message, plain
 
 ASKED = ("messages", "input", "contents", "prompt")
-ANSWERED = ("choices", "generations", "candidates", "response", "output", "outputs", "completion")
+ANSWERED = ("choices", "generations", "candidates", "response", "output", "outputs", "completion", "response_obj")
 _WRAPPERS = "request proxy_server_request body values kwargs input inputs input_body_json config tool_config".split()
 
 
@@ -42,7 +42,10 @@ def request(data: Json) -> list[Message]:
     before = [{"role": "system", "content": fields(system).get("parts", system)}] if system else []
     is_kept = first(data, "previous_response_id", "cached_content") or ("input" in data and "conversation" in data)
     gap = [GAP] if is_kept else []
-    return _messages(before + gap, None) + _messages(first(data, *ASKED) or [], None if "messages" in data else "user")
+    # Gemini's SDK may run the tools itself, and OpenAI lists a stored completion's messages as a page.
+    said = first(fields(data.get("response")), "automatic_function_calling_history") or first(data, *ASKED) or []
+    said = said["data"] if isinstance(said, dict) and said.get("object") == "list" else said
+    return _messages(before + gap, None) + _messages(said, None if "messages" in data else "user")
 
 
 def response(data: Any) -> list[Message]:

@@ -20,7 +20,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 def files_of(paths: Sequence[Path]) -> list[Path]:
     """List each file once. A folder gives the logs in it, at any depth."""
-    inside = {path: sorted(f for f in path.rglob("[!.]*") if f.suffix in _SUFFIXES and f.is_file()) for path in paths}
+    inside = {p: sorted(f for f in p.rglob("[!.]*") if f.suffix.lower() in _SUFFIXES and f.is_file()) for p in paths}
     return list({f.resolve(): f for path in paths for f in inside[path] or [path]}.values())
 
 

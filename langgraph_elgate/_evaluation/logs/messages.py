@@ -17,7 +17,8 @@ _TEXTS = ("text", "input_text", "output_text", "refusal", "citations_content")
 _CALLS = ("tool_use", "tool_call", "function_call")
 _RESULTS = ("tool_result", "call_output", "function_response", "call_response")
 _MEDIA = ("json", "search_result", "document", "image", "image_url", "input_image", "input_file", "video", "audio")
-_UNSAID = ("reasoning", "reasoning_content", "thinking", "redacted_thinking", "cache_point", "mcp_list_tools", "")
+_UNSAID = ("", *"reasoning reasoning_content thinking redacted_thinking cache_point mcp_list_tools step_start".split())
+_CONTENTS = ("parts", "content", "content_parts", "contents", "refusal", "text")
 _OF_RECORDS = {"request", "contents", "samples", "start_time", "startTime"}
 _BESIDE = {"thought", "thought_signature", "video_metadata", "media_resolution", "part_metadata", "cache_control"}
 
@@ -47,6 +48,13 @@ def _result(value: Any) -> list[Json]:
     return [{"type": "text", "text": value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}]
 
 
+def _step(block: Json, name: str, call: str) -> Iterator[Json]:
+    """Read a part of the AI SDK's that holds both a call and its result."""
+    yield {"type": "tool_use", "id": call, "name": name, "input": first(block, "input", "args")}
+    if (found := first(block, "output", "result", "error_text")) is not None:
+        yield {"type": "tool_result", "tool_use_id": call, "is_error": "error_text" in block, "content": _result(found)}
+
+
 def _blocks(part: Any) -> Iterator[Json]:
     """Turn a part into text, a call or a result. Reasoning is dropped, and any other part is kept as it is."""
     block = _typed(part)
@@ -54,6 +62,9 @@ def _blocks(part: Any) -> Iterator[Json]:
     call = str(first(block, "call_id", "tool_use_id", "tool_call_id", "id") or name)
     failed = first(block, "error") or block.get("is_error") or block.get("status") in ("error", "failed")
     result = {"type": "tool_result", "tool_use_id": call, "name": name, "is_error": failed}
+    if kind.startswith(("tool_", "dynamic_tool")) and "state" in block:
+        yield from _step(block, name or kind.removeprefix("tool_"), call)
+        return
     if kind.endswith((*_CALLS, "mcp_call")):
         yield {"type": "tool_use", "id": call, "name": name, "input": first(block, "input", "arguments", "args")}
     if kind.endswith(_RESULTS):
@@ -85,7 +96,7 @@ def plain(item: Any, speaker: str) -> Iterator[object]:
     role = str(message.get("role", kind)).strip().lower().removesuffix("chunk").removesuffix("message") or speaker
     role, extra = _ROLES.get(role, role), fields(message.get("additional_kwargs"))
     is_part = not ("role" in message or "lc" in item or role in ("assistant", "user", "system", "tool"))
-    content = [item] if is_part else first(message, "content", "parts", "contents", "refusal", "text") or ""
+    content = [item] if is_part else first(message, *_CONTENTS) or ""
     parts = content if isinstance(content, list) else [content if isinstance(content, str) else json.dumps(content)]
     blocks = _result(content) if role == "tool" else [block for part in parts for block in _blocks(part)]
     calls = (extra | message).get("tool_calls") or [(extra | message).get("function_call")]
