@@ -34,7 +34,7 @@ def as_meant(detail: Detail, text: str) -> Detail:
 
 def _is_in_two_parts(detail: Detail) -> bool:
     """Say whether a detail is a length of time in hours and minutes."""
-    return detail.unit == UNITS["min"] and any(map(str.isalpha, detail.text))
+    return detail.unit == UNITS["min"] and detail.text[0].isdigit() and any(map(str.isalpha, detail.text))
 
 
 def _numbers_for(detail: Detail) -> Iterator[tuple[float, float]]:

@@ -121,3 +121,10 @@ def test_a_value_is_found_under_a_key_that_ends_in_a_digit():
     messages = [("system", '{"address1": "476 Maple Drive", "sales2025": 9150}'), ("user", "Tell me about it.")]
     assert verdict(messages, "It goes to 476 Maple Drive. Sales there are 9150.") in ("supported", "unchecked")
     assert verdict(messages, "It goes to 478 Maple Drive. Sales there are 9150.") == "doubt"
+
+
+def test_minutes_in_words_are_a_figure_like_any_other():
+    assert (
+        verdict("Describe it.", "Boil the kelp for forty minutes.", evidence=["Boil the kelp for 25 minutes."])
+        == "doubt"
+    )
