@@ -1,7 +1,10 @@
 """Ranks one question's passages, and finds answers and figures in them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
+from math import fsum, log
 from typing import Any
 
 from .._core.proof import Passage
@@ -18,6 +21,8 @@ from .things import Fact
 DEPTH = 50
 """Passages kept for a question. A right consensus often has its passage outside the top five."""
 
+_K1, _B = 1.5, 0.75
+"""BM25's usual constants."""
 _SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
@@ -139,24 +144,29 @@ def _roughly(folded: str) -> list[bytes]:
     return folded.encode("ascii", "replace").translate(_SPACES).split()
 
 
+def _scores(query: set[Any], texts: Sequence[list[Any]]) -> list[float]:
+    """Give each text's BM25 score, with an IDF that is never negative. For a few texts, an index would cost more."""
+    found = [list(filter(query.__contains__, text)) for text in texts]
+    spread = Counter(chain.from_iterable(map(set, found)))
+    weights = {word: log((len(texts) + 1) / count) for word, count in spread.items()}
+    usual, scores = sum(map(len, texts)) / len(texts) or 1, []
+    for own, text in zip(found, texts, strict=True):
+        damping = _K1 * (1 - _B + _B * len(text) / usual)
+        scores.append(fsum([weights[word] / (1 + damping / own.count(word)) for word in set(own)]))
+    return scores
+
+
 def rank(question: str, passages: Sequence[Passage]) -> list[Page]:
     """Order passages by BM25. A score never drops one."""
     pages, asked = pages_of(passages), query_words(question)
     if len(pages) > 1 and asked:
-        from rank_bm25 import BM25Plus
-
         plain = " ".join(asked).isascii()
         query: list[Any] = list(_roughly(" ".join(asked)) if plain else asked)
         texts: list[list[Any]] = [
             _roughly(f"{fold(page.passage.title)} {page.folded}") if plain else page.title_words + page.words
             for page in pages
         ]
-        # Only the question's words can score, so only they are indexed. Unlike Okapi's, this IDF is never negative.
-        is_asked = set(query).__contains__
-        index = BM25Plus([list(filter(is_asked, text)) for text in texts], delta=0)
-        index.doc_len = [len(text) for text in texts]
-        index.avgdl = sum(index.doc_len) / len(texts) or 1
-        scores = index.get_scores(list(index.idf)).tolist()
+        scores = _scores(set(query), texts)
         pages.sort(key=lambda page: -scores[page.index or 0])
     for place, page in enumerate(pages):
         page.index = place

@@ -25,7 +25,7 @@ _Graph = CompiledStateGraph[Any]
 
 def build(settings: Settings, model: ChatModel | None, output: type, saver: Checkpointer = None) -> _Graph:
     # Loaded now, so that the first turn does not stall an event loop.
-    for name in ("rank_bm25", "markdown_it", "jsonschema", "regex", "mpmath"):
+    for name in ("markdown_it", "jsonschema", "regex", "mpmath"):
         import_module(name)
     months_abroad()
     given, whole = schemas(settings.evidence_key if model is not None else None)

@@ -42,6 +42,7 @@ _CODE = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def tidy(text: str) -> str:
     """Strip the quotes, emphasis and full stop around an answer."""
     text = _MARKUP.sub("", text).replace('\\"', '"').strip(" \t\n*_").rstrip(" .,;:!。\\")

@@ -81,6 +81,8 @@ def _fold_word(word: str) -> str:
 
 def words(text: str) -> list[str]:
     """Split text into folded words, one for each of `word_spans`. `1.5`, `C++` and `C#` each stay whole."""
+    if len(text) < 100 and text.isascii() and text.replace(" ", "").isalpha():
+        return text.lower().split()
     if text.isascii() and not ("\n" in text and _BROKEN.search(text)):
         return " ".join(_ASCII_WORD.findall(text.lower())).replace(",", "").replace("&", "and").split()
     return [_fold_word(word) for word in _WORD.findall(text)]
@@ -147,6 +149,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 
 def sentences(text: str) -> list[str]:
+    if not _BREAK.search(text):
+        return [text.strip()] if text.strip() else []
     return [text[start:end] for start, end in sentence_spans(text)]
 
 
