@@ -195,31 +195,16 @@ def test_the_demo_audits_before_it_installs_a_model():
 
 
 def test_the_readmes_figures_are_those_of_the_results():
-    def section(page, heading):
-        return read(page).partition(f"## {heading}\n")[2].partition("\n## ")[0]
+    def table(page, heading):
+        section = read(page).partition(f"## {heading}\n")[2].partition("\n#")[0]
+        return [[cell.strip() for cell in line.split("|")[1:-1]] for line in section.splitlines() if line[:1] == "|"]
 
-    def measured(heading, row, *columns):
-        """Give the last figure, outside brackets, in each of those columns of the section's first such row."""
-        line = next(line for line in section(results, heading).splitlines() if line.startswith(f"| {row} |"))
-        return [re.findall(r"[\d.]+", line.split("|")[column].partition("(")[0])[-1] for column in columns]
-
-    results = ROOT / "docs" / "results.md"
-    caught = [measured("Conversations", f"a planted {fault}", 3)[0] for fault in ("code", "figure", "date")]
-    assert re.findall(r"\d+\.\d+|\d+%", section(README, "What it gains")) == [
-        *measured("Short answers and figures", "tatqa", 3, 5),
-        *measured("Short answers and figures", "2wiki_llama8b", 3, 5),
-        *measured("Short answers and figures", "hotpotqa_gpt4omini", 3, 5),
-        *measured("Prose", "ragtruth_qa", 4, 5),
-        *measured("Short answers and figures", "gsm8k_weak", 3, 5),
-        *measured("Actions and SQL", "spider", 3, 4),
-        *measured("Actions and SQL", "bfcl_mixed", 3, 4),
-        f"{int(min(map(float, caught)))}%",
-        *measured("Conversations", "real", 3),
-        *re.findall(r"costs ([\d.]+) calls", section(results, "Conversations")),
-        *measured("Other trades", "trades", 2, 3),
-        *measured("Other trades", "car", 2),
-        *measured("Prose", "ragtruth_qa", 6, 5),
-    ]
+    measured = table(ROOT / "docs" / "results.md", "Other trades")
+    _, _, *shown = table(README, "What it catches")
+    assert len(shown) == 5
+    for trade, *figures in shown:
+        proved, alone = (row for row in measured if trade.endswith(f"({row[0].partition(',')[0]})"))
+        assert figures == [proved[2], proved[4], alone[1], alone[3]]
 
 
 def anchors(page):
