@@ -7,6 +7,8 @@ TORCH ?= torch==2.13.0
 UV := $(BIN)/uv pip install -q
 # A file's tests share a worker, since they may share a server or a database. Each worker loads its own local models, hence the cap.
 PYTEST := pytest -q -n auto --maxprocesses 4 --dist loadfile
+# These take longest, and `make test` runs them, so the oldest Python is spared them.
+LONG := pipeline/test_authority.py langgraph/test_slow_samples.py langgraph/test_providers.py cli/test_database.py
 # Without cached bytecode, each process that a test starts spends seconds compiling its imports.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -26,7 +28,7 @@ test: .venv/dev .venv/local
 	$(BIN)/$(PYTEST)
 
 test-oldest: .venv-oldest/test
-	.venv-oldest/bin/$(PYTEST) -m "not slow"
+	.venv-oldest/bin/$(PYTEST) -m "not slow" $(addprefix --ignore=tests/,$(LONG))
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import pytest
 from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk
@@ -143,6 +144,11 @@ def gated(way, model, checkpointer=None, **options):
     if way == "model":
         return create_agent(GatedChatModel(model, **options), checkpointer=checkpointer)
     return create_agent(model, middleware=[ELGateMiddleware(**options)], checkpointer=checkpointer)
+
+
+def needs_a_stream(way, mode):
+    if way == "model" and mode == "async" and sys.version_info < (3, 11):
+        pytest.skip("on Python 3.10, an async `create_agent` does not tell its model that the run is streamed")
 
 
 def verdict(messages, reply, **options):

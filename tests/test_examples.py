@@ -1,6 +1,6 @@
+import io
 import json
-import subprocess
-import sys
+import runpy
 
 import pytest
 
@@ -41,10 +41,14 @@ def model_that_says(reply):
     return script
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_the_example_runs(name):
+def test_the_example_runs(name, monkeypatch, capsys):
     reply, printed = EXAMPLES[name]
+    path = str(ROOT / "examples" / f"{name}.py")
     with provider(model_that_says(reply)) as (url, _):
-        command = [sys.executable, ROOT / "examples" / f"{name}.py"]
-        assert printed in subprocess.check_output(command, env=pointed_at(url), input="0\n", text=True)
+        for key, value in pointed_at(url).items():
+            monkeypatch.setenv(key, value)
+        monkeypatch.setattr("sys.argv", [path])
+        monkeypatch.setattr("sys.stdin", io.StringIO("0\n"))
+        runpy.run_path(path, run_name="__main__")
+    assert printed in capsys.readouterr().out

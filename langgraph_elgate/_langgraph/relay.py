@@ -117,11 +117,13 @@ class Relay(TokenTap):
             self._run = _listeners(self._audience).on_chat_model_start({}, [[]], name="winner")[0]
         content = piece(whole.content, start, len(text.rstrip()))
         message = AIMessageChunk(content=content, id=self.state["id"], additional_kwargs=reasoning)
+        # LangChain reads a message's blocks by its provider, and they must be numbered alike to the end.
+        message.response_metadata = {
+            key: value for key, value in whole.response_metadata.items() if key == "model_provider"
+        }
         self._turn.released = self.state["text"] = text
         self._run.on_llm_new_token(message.text, chunk=ChatGenerationChunk(message=message))
-        # LangChain reads a message's blocks by its provider, and they must be numbered alike to the end.
-        provider = {key: value for key, value in whole.response_metadata.items() if key == "model_provider"}
-        tell(self._audience, message.model_copy(update={"response_metadata": provider}))
+        tell(self._audience, message)
 
     def close(self) -> None:
         with self._lock:

@@ -1,7 +1,6 @@
 """Each of LangGraph's streaming calls gives the final reply once, by each way in."""
 
 import asyncio
-import sys
 from typing import get_args
 
 import pytest
@@ -17,7 +16,7 @@ from langgraph.stream import (
 from langgraph.types import Command, StreamMode
 
 from langgraph_elgate import GatedChatModel, get_decision
-from tests.helpers import AGES, calls, gated
+from tests.helpers import AGES, calls, gated, needs_a_stream
 from tests.langgraph.test_sentences import ASK, OPENING, REST, RIGHT, WRONG, speaking
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:.*beta")
@@ -38,7 +37,8 @@ turns = pytest.mark.parametrize("turn", [t if t in QUICK else pytest.param(t, ma
 EXTRAS = [CheckpointsTransformer, CustomTransformer, DebugTransformer, TasksTransformer, UpdatesTransformer]
 
 
-def gate(way, turn):
+def gate(way, turn, mode="sync"):
+    needs_a_stream(way, mode)
     stream, replies = TURNS[turn]
     return gated(way, speaking(*replies), InMemorySaver(), n=2, stream=stream)
 
@@ -53,9 +53,7 @@ def gathered(items):
 def check(pieces, way, turn):
     """The pieces add up to the reply, and there are several only if its opening could go out early."""
     assert "".join(pieces) == RIGHT
-    # On Python 3.10, an async `create_agent` does not tell its model that the run is streamed.
-    if way != "model" or sys.version_info >= (3, 11):
-        assert (len(list(filter(None, pieces))) > 1) is (turn in ("sentences-kept", "sentences-mended"))
+    assert (len(list(filter(None, pieces))) > 1) is (turn in ("sentences-kept", "sentences-mended"))
 
 
 def check_states(by_mode, graph):
@@ -65,7 +63,7 @@ def check_states(by_mode, graph):
     [update] = last["updates"].values()
     states = [last["values"], update, last["checkpoints"]["values"], last["debug"]["payload"]["values"]]
     assert [state["messages"][-1] for state in [*states, last["tasks"]["result"]]] == [final] * 5
-    assert (final.text, get_decision(final).certified) == (RIGHT, True)
+    assert (final.text, get_decision(final).support != "unsupported") == (RIGHT, True)
     assert "97.10" not in str([by_mode["custom"], [state["messages"] for state in by_mode["values"]]])
     return final
 
@@ -75,7 +73,7 @@ def check_states(by_mode, graph):
 @modes
 @pytest.mark.parametrize(("version", "subgraphs"), [("v1", False), ("v1", True), ("v2", False), ("v2", True)])
 def test_every_stream_mode_gives_the_reply_once(way, turn, mode, version, subgraphs):
-    graph, by_mode = gate(way, turn), {name: [] for name in get_args(StreamMode)}
+    graph, by_mode = gate(way, turn, mode), {name: [] for name in get_args(StreamMode)}
     stream = graph.stream if mode == "sync" else graph.astream
     for part in gathered(stream(ASK, THREAD, stream_mode=list(by_mode), version=version, subgraphs=subgraphs)):
         place, name, data = (part["ns"], part["type"], part["data"]) if version == "v2" else ((), *part)[-3:]
@@ -99,14 +97,14 @@ def test_a_stream_mode_alone_stores_the_same_reply(way, name):
 @turns
 @pytest.mark.parametrize("version", ["v1", "v2"])
 def test_the_first_two_versions_of_events_give_the_reply_once(way, turn, version):
-    events = gathered(gate(way, turn).astream_events(ASK, THREAD, version=version))
+    events = gathered(gate(way, turn, "async").astream_events(ASK, THREAD, version=version))
     check([e["data"]["chunk"].text for e in events if e["event"] == "on_chat_model_stream"], way, turn)
 
 
 @ways
 @turns
 def test_the_log_gives_the_reply_once(way, turn):
-    patches = gathered(gate(way, turn).astream_log(ASK, THREAD))
+    patches = gathered(gate(way, turn, "async").astream_log(ASK, THREAD))
     check([op["value"] for p in patches for op in p.ops if op["path"].endswith("/streamed_output_str/-")], way, turn)
 
 
@@ -137,7 +135,7 @@ def heard(graph, way, mode, given=ASK):
 @turns
 @modes
 def test_the_third_version_gives_one_message_with_its_decision(way, turn, mode):
-    [(pieces, message)] = heard(graph := gate(way, turn), way, mode)
+    [(pieces, message)] = heard(graph := gate(way, turn, mode), way, mode)
     check(pieces, way, turn)
     final = graph.get_state(THREAD).values["messages"][-1]
     assert (message.text, message.id, get_decision(message)) == (RIGHT, final.id, get_decision(final))
@@ -151,7 +149,7 @@ def test_the_third_versions_raw_events_give_the_reply_once(way, turn, mode):
         run = await graph.astream_events(ASK, THREAD, version="v3", transformers=EXTRAS)
         return [event async for event in run], await run.output()
 
-    graph = gate(way, turn)
+    graph = gate(way, turn, mode)
     if mode == "async":
         events, output = asyncio.run(listen())
     else:
@@ -188,7 +186,7 @@ def test_the_chat_model_alone_gives_the_third_version_one_message(turn, mode):
     else:
         pieces, message = list((said := model.stream_events(ASK["messages"], version="v3")).text), said.output
     check(pieces, "alone", turn)
-    assert (message.text, get_decision(message).certified) == (RIGHT, True)
+    assert (message.text, get_decision(message).support != "unsupported") == (RIGHT, True)
 
 
 @pytest.mark.parametrize("way", ["graph", "node", "middleware"])

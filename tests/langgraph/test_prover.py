@@ -10,7 +10,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from langgraph_elgate import ELGateMiddleware, JsonlTracer, all_of, get_decision, select, shadow_queue
-from tests.helpers import AGES, Slow, gated, hang, read_lines, scripted
+from tests.helpers import AGES, Slow, gated, hang, needs_a_stream, read_lines, scripted
 from tests.langgraph.test_sentences import heard, speaking
 from tests.proofs import (
     ASKED,
@@ -270,6 +270,7 @@ def test_a_tools_result_cannot_write_a_line_of_the_provers_prompt():
 @every_way
 @pytest.mark.parametrize("how", ["stream", "events"])
 def test_a_proof_is_traced_and_never_streamed(way, how, tmp_path):
+    needs_a_stream(way, "async" if how == "events" else "sync")
     tracer = JsonlTracer(tmp_path / "runs.jsonl")
     chunks, _ = heard(gated(way, scripted(RIGHT, HOLDS)), how, ASK, {"callbacks": [tracer]})
     assert "".join(chunk.text for chunk in chunks) == RIGHT

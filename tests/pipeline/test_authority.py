@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 from collections import Counter
 
 import pytest
@@ -243,7 +244,8 @@ def effects(name):
         },
         optional={"evidence": st.just(broken), "judge": st.just(lambda case, replies: range(len(replies)))},
     ),
-    is_async=st.booleans(),
+    # Async middleware needs Python 3.11.
+    is_async=st.booleans() if sys.version_info >= (3, 11) else st.just(False),
 )
 def test_only_the_calls_that_the_design_allows_run_and_each_once(names, verdicts, where, prover, options, is_async):
     def rule(case, candidate):
