@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from typer.testing import CliRunner
 
@@ -7,36 +5,8 @@ from langgraph_elgate import Decision
 from langgraph_elgate._cli import app
 from langgraph_elgate._evaluation.audit import SECOND_LOOKS, WINDOW
 from langgraph_elgate._evaluation.marks import key_of
-from tests.helpers import ROOT, read_lines, write_lines
-
-EXAMPLE = ROOT / "examples" / "conversations.jsonl"
-ROWS = read_lines(EXAMPLE.read_text("utf-8"))
-FAULTS = [
-    ("unsupported claim", "Returns are accepted within 60 days of delivery."),
-    ("action reported but not done", "I have cancelled order FT-20588."),
-    ("argument from nowhere", 'refund_order(order_id="FT-20630", amount=24.0)'),
-]
-
-
-def audit(*arguments):
-    return CliRunner().invoke(app, ["audit", *map(str, arguments)])
-
-
-def turns(path):
-    return read_lines(audit(path, "--json").stdout)
-
-
-def faults(decisions):
-    return [(fault["sort"], fault["said"]) for decision in decisions for fault in decision["faults"]]
-
-
-def user(text):
-    return {"role": "user", "content": text}
-
-
-def agent(text, name=None, **arguments):
-    call = {"id": "1", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
-    return {"role": "assistant", "content": text, **({"tool_calls": [call]} if name else {})}
+from tests.cli.test_logs import EXAMPLE, FAULTS, ROWS, agent, audit, faults, turns, user
+from tests.helpers import read_lines, write_lines
 
 
 def test_the_summary_gives_rates_and_each_fault_with_its_reason():
