@@ -7,8 +7,9 @@ TORCH ?= torch==2.13.0
 UV := $(BIN)/uv pip install -q
 # A file's tests share a worker, since they may share a server or a database. Each worker loads its own local models, hence the cap.
 PYTEST := pytest -q -n auto --maxprocesses 4 --dist loadfile
-# These take longest, and `make test` runs them, so the oldest Python is spared them.
-LONG := pipeline/test_authority.py langgraph/test_slow_samples.py langgraph/test_providers.py cli/test_database.py
+# To keep CI short, the oldest Python runs a part of the tests: each way in, and what leans on the standard library.
+ON_OLDEST := core language solver verifier agents cli/test_logs_inputs.py cli/test_logs_providers.py test_docs.py \
+	$(patsubst %,langgraph/test_%.py,graph middleware chat_model released unstable every_stream)
 # Without cached bytecode, each process that a test starts spends seconds compiling its imports.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -28,7 +29,7 @@ test: .venv/dev .venv/local
 	$(BIN)/$(PYTEST)
 
 test-oldest: .venv-oldest/test
-	.venv-oldest/bin/$(PYTEST) -m "not slow" $(addprefix --ignore=tests/,$(LONG))
+	.venv-oldest/bin/$(PYTEST) -m "not slow" $(addprefix tests/,$(ON_OLDEST))
 
 lint: .venv/dev
 	$(BIN)/ruff check .
