@@ -82,7 +82,7 @@ class Sources:
     def __init__(self, turn: Inquiry) -> None:
         self._evidence = evidence_of(turn)
         self._ledger = Ledger(asserted(self._evidence.pages))
-        self._question = self._ledger.pages[-1]
+        self._question = [page for page in self._ledger.pages if page.passage.speaker == "user"][-1]
 
     @classmethod
     def of(cls, turn: Inquiry) -> "Sources":
@@ -186,8 +186,13 @@ class Sources:
         """Trace a value. Each identifier, amount and date in it needs a source, and its words may have one.
 
         An identifier, address or link with no source is a fault, and so is an amount that is not the stated one.
-        Any other amount, date or time with no source is only `doubted`.
+        Any other amount, date or time with no source is only `doubted`. What only another agent gave is unchecked.
         """
+        found = self._traced(leaf)
+        is_hearsay = found.speaker == "agent" and found.support == "supported"
+        return found.model_copy(update={"support": "unchecked"}) if is_hearsay else found
+
+    def _traced(self, leaf: Leaf) -> Value:
         found, value, key = Value(path=leaf.path, value=leaf.value), leaf.value, spaced(leaf.key)
         if value is None or isinstance(value, bool):
             return found

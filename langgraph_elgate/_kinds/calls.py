@@ -133,7 +133,8 @@ def _proof(turn: Inquiry, candidate: Candidate, sampled: Sequence[list[Leaf]]) -
     lacking = [value for value in values if value.support == "unsupported"]
     doubted = bool(lacking) and not faults and all(value.doubted for value in lacking)
     faults += [f"{value.path} has no source." for value in lacking]
-    unread = any(_is_unread(turn, call) for call in candidate.tool_calls)
+    is_hearsay = any(value.speaker == "agent" for value in values)
+    unread = is_hearsay or any(_is_unread(turn, call) for call in candidate.tool_calls)
     support: Support = "unsupported" if faults else "unchecked" if unread else "supported"
     note = " ".join(faults[:5]) or (_ONLY_SOURCES if support == "supported" else None)
     ruled = Certificate(support=support, doubted=doubted, method=_METHOD, prover=RULES, note=note, fields=values)

@@ -152,3 +152,10 @@ def test_an_agent_with_no_tools_to_run_still_hands_its_call_back():
 def test_any_other_artifact_is_no_decision(artifact):
     *before, result = delegated("search")
     assert verdict([*before, result.model_copy(update={"artifact": artifact})], INVENTED) == "supported"
+
+
+def test_an_argument_that_only_a_sub_agent_gave_certifies_no_call():
+    call, tools = calls("pay", amount="$420 million"), [{"name": "pay"}]
+    assert verdict(delegated("search"), call, tools=tools) == "supported"
+    decision = select(delegated("task", subagent_type="clerk"), [call], tools=tools, on_uncertified="abstain")
+    assert (decision.tool_calls, decision.candidates[0].proof.fields[0].support) == ([], "unchecked")
