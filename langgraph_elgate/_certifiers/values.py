@@ -47,7 +47,8 @@ def _as_said(value: object) -> str:
 def _is_own_choice(leaf: Leaf) -> bool:
     """Say whether a value is the agent's to choose: code, a page size, an alias, or what its description offers."""
     key, text, about = spaced(leaf.key), str(leaf.value), str(leaf.schema.get("description", ""))
-    if key in cues.CODE_KEYS and " " in text:
+    # A "code" is as often a voucher's or a door's, so it must look like a program.
+    if (key in cues.COMMAND_KEYS and " " in text) or (key == "code" and not set("(=\n").isdisjoint(text)):
         return True
     if cues.PAGE_SIZE_KEY.search(key) or (key in cues.LIMIT_KEYS and only_looks(leaf.path)):
         return text.isdecimal()
@@ -62,8 +63,9 @@ def _is_own_choice(leaf: Leaf) -> bool:
 
 def _may_be_made_up(leaf: Leaf) -> bool:
     """Say whether an agent may fairly think a value up: where it looks something up, or names or writes a file."""
-    is_a_file = isinstance(leaf.whole, dict) and not cues.FILE_KEYS.isdisjoint(leaf.whole)
-    is_a_look = only_looks(leaf.path.partition(".")[0]) or "navigate" in leaf.path
+    names_a_file = isinstance(leaf.whole, dict) and not cues.FILE_KEYS.isdisjoint(leaf.whole)
+    is_a_file = names_a_file and leaf.key in (*cues.FILE_KEYS, "content")
+    is_a_look = only_looks(leaf.path.partition(".")[0])
     return (is_a_file or is_a_look) and not cues.IDENTIFIER_KEY.search(spaced(leaf.key))
 
 

@@ -59,7 +59,7 @@ JUDGEMENT_KEYS = tuple(
 )
 IDENTIFIER_KEY = re.compile(r"\b(?:ids?|api key|token|email|username|password)$", re.IGNORECASE)
 PAGE_SIZE_KEY = re.compile(r"\b(?:per ?page|page ?(?:size|limit)|(?:max|num) (?:results|items|tokens)|top k)$", re.I)
-CODE_KEYS = frozenset("command cmd code script".split())
+COMMAND_KEYS = frozenset("command cmd script".split())
 FILE_KEYS = frozenset("path file_path filepath filename file_name".split())
 LIMIT_KEYS = frozenset("limit count size top first take k".split())
 """What a page size is also called, in a tool that only looks."""

@@ -120,6 +120,9 @@ def test_a_successful_calls_arguments_back_a_summary_of_it():
         (calls("write_file", path="notes_v2.md", content="Done."), {"doubt"}),
         (calls("fetch", url="https://docs.example/decimal"), {"doubt"}),
         (calls("refund", code="SAVE2044"), {"fault"}),
+        (calls("open_door", code="4471 9920"), {"doubt"}),
+        (calls("python", code="print(sum(batch1))"), {"supported"}),
+        (calls("send_email", to="kim@made.example", filename="api.py"), {"fault"}),
     ],
 )
 def test_commands_code_and_plans_are_the_agents_to_choose(step, expected):
