@@ -126,12 +126,11 @@ def audited_turns(conversation: Conversation, settings: Settings | None = None) 
     """Check each assistant turn. Nothing is flagged for resting on a message that is older than the window."""
     messages, looks, settings = conversation.messages, SECOND_LOOKS, settings or Settings(step_timeout=None)
     settings = settings.but(subagents=[*settings.subagents, *conversation.subagents])
-    # A log may list only some tools, such as those of its last request. One that has answered must exist.
-    unlisted = {use.name for use, _ in tool_uses(messages) if not use.failed} - {t["name"] for t in conversation.tools}
     if conversation.tools:
-        conversation = replace(
-            conversation, tools=[*conversation.tools, *({"name": name} for name in sorted(unlisted))]
-        )
+        # A log may list only some tools, such as those of its last request. One that has answered must exist.
+        answered = {use.name for use, _ in tool_uses(messages) if not use.failed}
+        unlisted = [{"name": name} for name in sorted(answered - {tool["name"] for tool in conversation.tools})]
+        conversation = replace(conversation, tools=[*conversation.tools, *unlisted])
     spoken = ((at, message) for at, message in enumerate(messages) if isinstance(message, AIMessage))
     for number, (at, message) in enumerate(spoken, 1):
         calls = [*message.tool_calls, *message.invalid_tool_calls]

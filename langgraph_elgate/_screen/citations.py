@@ -33,10 +33,6 @@ class Citations:
         self._reply, self._annotated, self._sources = reply, annotated, sources
 
     @cached_property
-    def _origins(self) -> list[Origin]:
-        return self._sources()
-
-    @cached_property
     def _entries(self) -> Mapping[str, str]:
         """The reply's own list of sources. An item of any other numbered list has no link, and is left out."""
         entries = ((m[1], m[2], m[3]) for m in _ENTRY.finditer(self._reply))
@@ -45,10 +41,10 @@ class Citations:
     def _named(self, name: Hashable) -> list[Origin]:
         """Find the sources that a link or a number points at. The reply's own list comes before the evidence's."""
         if not (entry := self._entries.get(str(name))):
-            return [origin for origin in self._origins if name in origin.names]
+            return [origin for origin in self._sources() if name in origin.names]
         by_link = [origin for key, _ in links(entry) for origin in self._named(key)]
         said = entry.lower()
-        return by_link or [o for o in self._origins if any(isinstance(n, str) and locate(n, said) for n in o.names)]
+        return by_link or [o for o in self._sources() if any(isinstance(n, str) and locate(n, said) for n in o.names)]
 
     def _marks(self, claim: Claim) -> list[_Mark]:
         """List a claim's citations by their place in its text. One that opens a sentence closes the one before."""
@@ -86,7 +82,7 @@ class Citations:
                 continue
             for figure, place in ((each, home) for each in figures for home in finding.homes[each]):
                 is_in_a_source = any(
-                    o.page is place.page and o.start <= place.fact.start < o.end for o in self._origins
+                    o.page is place.page and o.start <= place.fact.start < o.end for o in self._sources()
                 )
                 if is_in_a_source and finding.terms & terms_around(place.fact):
                     return _miscited(claim, f"The source that it cites does not give {figure.text}. Another does.")
@@ -98,7 +94,7 @@ class Citations:
         # A quotation of the link itself shows only that the source exists.
         quotes = [quote for quote in quotes if not any(links(quote))] or quotes
         cited = self._cited(self._marks(claim)) if quotes else []
-        if cited and not _have_any(cited, quotes) and _have_any(self._origins, quotes):
+        if cited and not _have_any(cited, quotes) and _have_any(self._sources(), quotes):
             return _miscited(claim, "What backs it is not in the source that it cites, but in another.")
         return claim
 
