@@ -24,10 +24,10 @@ class _State(TypedDict):
 
 
 class _Wait:
-    """One wait for samples, or one proof. A failure stays out of the checkpoint, so that a resumed run tries again."""
+    """One wait for samples, or for a proof's parts. A failure is not stored, so that a resumed run tries again."""
 
-    def __init__(self, job: Job, config: Config) -> None:
-        self.job = job
+    def __init__(self, jobs: list[Job], config: Config) -> None:
+        self.jobs, self.concurrency = jobs, config.get("max_concurrency")
         self.fresh: dict[Any, object] | None = None
         self.config: Config = {
             **config,
@@ -36,20 +36,19 @@ class _Wait:
             "configurable": {**config["configurable"], _KEY: self},
         }
 
-    def keep(self, results: Any) -> list[Command[Any]]:
-        if self.job.key:
-            results = {self.job.key: results}
-        elif isinstance(results, BaseException):
+    def keep(self, ended: list[Any]) -> list[Command[Any]]:
+        """Note the jobs' results, and give the updates that store them."""
+        results: Any = dict(zip((job.key for job in self.jobs), ended, strict=True)) if self.jobs[0].key else ended[0]
+        if isinstance(results, BaseException):
             raise results
         self.fresh = results
         replies = {str(key): reply for key, reply in results.items() if not isinstance(reply, BaseException)}
         return [Command(update={"done": {key: reply}}) for key, reply in replies.items()]
 
     def results(self, state: Json) -> list[object]:
-        """Give the job's result. There is none if the checkpoint holds another proof's, and then the job must run."""
-        if key := self.job.key:
-            found = self.fresh or state["done"]
-            return [found[key]] if key in found else []
+        """Give each job's result. A part of a proof that the checkpoint lacks gives its job, which has yet to run."""
+        if self.jobs[0].key:
+            return [(self.fresh or state["done"]).get(job.key, job) for job in self.jobs]
         if self.fresh is not None:
             return [self.fresh]
         stored = ((int(key), reply) for key, reply in state["done"].items() if key.isdigit())
@@ -62,11 +61,11 @@ class _Draw(Runnable[Any, Any]):
 
     def invoke(self, input: Json | int, config: Any = None, **kwargs: object) -> object:
         wait: _Wait = config["configurable"][_KEY]
-        return None if isinstance(input, int) else wait.keep(*run_jobs([wait.job])) or None
+        return None if isinstance(input, int) else wait.keep(run_jobs(wait.jobs, wait.concurrency)) or None
 
     async def ainvoke(self, input: Json | int, config: Any = None, **kwargs: object) -> object:
         wait: _Wait = config["configurable"][_KEY]
-        return None if isinstance(input, int) else wait.keep(*await arun_jobs([wait.job])) or None
+        return None if isinstance(input, int) else wait.keep(await arun_jobs(wait.jobs, wait.concurrency)) or None
 
 
 _GRAPH = StateGraph(_State).add_node("draw", _Draw()).add_edge(START, "draw").compile(name="wave")
@@ -76,15 +75,21 @@ def _is_durable(jobs: list[Job], config: Config) -> bool:
     return bool(jobs) and bool(jobs[0].role == WAIT or jobs[0].key) and "thread_id" in config["configurable"]
 
 
+def _left(results: list[Any]) -> list[Job]:
+    return [result for result in results if isinstance(result, Job)]
+
+
+def _filled(results: list[Any], late: list[object]) -> list[object]:
+    return [late.pop(0) if isinstance(result, Job) else result for result in results]
+
+
 def run(config: Config, jobs: list[Job]) -> list[object]:
-    if not _is_durable(jobs, config):
-        return run_jobs(jobs, config.get("max_concurrency"))
-    wait = _Wait(jobs[0], config)
-    return wait.results(_GRAPH.invoke({"done": {}}, wait.config)) or run_jobs(jobs)
+    wait = _Wait(jobs, config)
+    results = wait.results(_GRAPH.invoke({"done": {}}, wait.config)) if _is_durable(jobs, config) else jobs
+    return _filled(results, run_jobs(_left(results), wait.concurrency))
 
 
 async def arun(config: Config, jobs: list[Job]) -> list[object]:
-    if not _is_durable(jobs, config):
-        return await arun_jobs(jobs, config.get("max_concurrency"))
-    wait = _Wait(jobs[0], config)
-    return wait.results(await _GRAPH.ainvoke({"done": {}}, wait.config)) or await arun_jobs(jobs)
+    wait = _Wait(jobs, config)
+    results = wait.results(await _GRAPH.ainvoke({"done": {}}, wait.config)) if _is_durable(jobs, config) else jobs
+    return _filled(results, await arun_jobs(_left(results), wait.concurrency))

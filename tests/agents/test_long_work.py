@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import threading
@@ -5,11 +6,13 @@ import threading
 import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+from langgraph.checkpoint.memory import InMemorySaver
 
 from langgraph_elgate import ELGateMiddleware, get_decision, select
-from tests.helpers import AGES, Scripted, calls, scripted, verdict
+from tests.helpers import AGES, Scripted, calls, gated, scripted, verdict
 
 WELLS = range(100, 190)
+THREAD = {"configurable": {"thread_id": "1"}}
 FILLER = "The crew logged the weather and the state of the road. " * 40
 
 
@@ -63,6 +66,35 @@ def test_a_long_report_is_proved_in_parts_at_once_and_mended_only_where_it_is_wr
     assert decision.calls == {"sample": 1, "judge": 0, "repair": 1, "prove": 4}
     assert sum(len(message.text) for message in survey()) > 300_000
     assert all(len(asked.partition("\nReply: ")[0]) < 66_000 for asked in model.proving)
+
+
+@pytest.mark.parametrize(("way", "is_async"), [("middleware", False), ("graph", False), ("graph", True)])
+def test_every_part_is_proved_under_a_checkpointer(way, is_async):
+    model = Reader(replies=["\n".join(map(sentence, WELLS))], together=None if is_async else threading.Barrier(3))
+    gate, run = gated(way, model, InMemorySaver(), prove="all"), ({"messages": survey()}, THREAD)
+    decision = get_decision(asyncio.run(gate.ainvoke(*run)) if is_async else gate.invoke(*run))
+    assert (decision.certified, decision.errors, decision.calls["prove"]) == (True, [], 3)
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_resumed_run_buys_only_the_parts_that_it_lacks():
+    class Failing(Reader):
+        def _take(self, messages):
+            if f'Item 1: "{sentence(130)}"' in messages[-1].text:
+                raise ConnectionError
+            return super()._take(messages)
+
+    right, saver = "\n".join(map(sentence, WELLS)), InMemorySaver()
+    report = right.replace(sentence(150), sentence(150, 9871))
+    with pytest.raises(Killed):
+        gated("graph", Failing(replies=[report, Killed()]), saver, prove="all").invoke({"messages": survey()}, THREAD)
+    model = Reader(replies=[report])
+    decision = get_decision(gated("graph", model, saver, prove="all").invoke(None, THREAD))
+    # The part that failed, and then the mended sentence.
+    assert (decision.text, decision.certified, len(model.proving)) == (right, True, 2)
 
 
 def test_what_was_left_out_of_the_prompt_makes_nothing_unsourced():
