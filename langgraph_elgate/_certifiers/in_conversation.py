@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .._core.proof import Candidate, Certificate, Citation, unchecked
+from .._core.proof import PROOF, Candidate, Certificate, Citation, unchecked
 from .._core.standing import consensus_of
 from .._evidence.search import Page
 from .._evidence.things import terms_around
@@ -14,6 +14,7 @@ from .._language.text import words
 from .claims import claims_of
 from .lookup import is_looked_up
 from .protocol import Inquiry, Rule
+from .proved import proof_of
 
 _BARE, _SHORT_QUESTION = 3, 30
 
@@ -48,8 +49,10 @@ def _with_its_words(turn: Inquiry, candidate: Candidate, proof: Certificate, *, 
     """Weigh an answer's own certificate against the screen's verdict on the reply around it.
 
     A quotation shows that a tool had the answer, and not that the sentence is true of it. So it certifies a sentence
-    only against a consensus that has been found wanting.
+    only against a consensus that has been found wanting. A prover's verified proof comes before both.
     """
+    if proof_of(turn, candidate.text) and (proved := claims_of(turn, candidate.text or "")).method == PROOF:
+        return proved
     screened, is_sentence = _screened(turn, candidate), is_a_sentence(candidate.text)
     objections = [claim for claim in screened.claims if claim.support == "unsupported"]
     is_stated = turn.kind.is_quoted or is_looked_up(turn.question, turn.heard)

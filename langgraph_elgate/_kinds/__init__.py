@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .._certifiers.in_conversation import is_a_sentence
 from .._certifiers.protocol import Inquiry
 from .._language.reading import Unwrapped
 from .._models.calls import Reply
@@ -23,7 +24,7 @@ def recognise(turn: Inquiry, replies: Sequence[Reply | None], named: Kind | None
     known = (kind for kind in KINDS.values() if (kind.reads_calls or not named) and kind.recognises(turn))
     if found := next(known, named):
         return found
-    if turn.in_conversation and any(proof.claims for proof in turn.record.proofs):
+    if turn.in_conversation and any(proof.claims and is_a_sentence(proof.about) for proof in turn.record.proofs):
         return PROSE
     opened = [unwrapped(turn, reply) for reply in replies]
     readable = [reply for reply in opened if isinstance(reply, Unwrapped)]

@@ -18,6 +18,7 @@ from .._core.proof import BY_USER, Candidate, Proof
 from .._core.standing import consensus_of, rivals
 from .._kinds.calls import CALLS
 from .._kinds.text import TextKind
+from .._language.details import details
 from .._language.reply import visible
 from .._models.calls import model_job, model_name
 from .._models.prompts import Material, clip, request
@@ -55,7 +56,10 @@ def _can_be_proved(turn: Turn, candidate: Candidate) -> bool:
     if kind.has_claims or kind.reads_calls:
         return can_check_claims(turn)
     is_free = isinstance(kind, TextKind) and not (turn.settings.kind or turn.extractor or turn.record.derivations)
-    return is_free and turn.in_conversation and (is_a_sentence(candidate.text) or turn.settings.prove == "all")
+    # A bare figure that no source states may have been worked out.
+    is_a_sum = candidate.doubted and any(detail.sort == "number" for detail in details(candidate.answer or ""))
+    is_open = is_a_sentence(candidate.text) or is_a_sum or turn.settings.prove == "all"
+    return is_free and turn.in_conversation and is_open
 
 
 def due(turn: Turn) -> Candidate | None:

@@ -59,7 +59,8 @@ def _object_in(text: str) -> Json:
 
 def _claims(says: str, entry: Any) -> list[Json]:
     """Read one item's entry. A malformed one is left out, and the rest of the proof still counts."""
-    entry = entry if isinstance(entry, dict) else {"verdict": "none"} if entry == "none" else {"quotes": entry}
+    if not isinstance(entry, dict):
+        entry = {"verdict": "none"} if isinstance(entry, str) and entry.lower() == "none" else {"quotes": entry}
     try:
         return read_proof({"claims": [{"verdict": "backed", **entry, "says": says}]})
     except ValueError:

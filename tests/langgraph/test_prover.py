@@ -143,6 +143,30 @@ def test_a_model_may_write_the_short_form(said):
     assert select(ASKED, [RIGHT], prover=scripted(said), prove="all").certified
 
 
+@pytest.mark.parametrize("word", ["none", "None", "NONE"])
+def test_a_model_may_say_in_a_word_that_an_item_claims_nothing(word):
+    [claim] = select(ASKED, ["Glad to help!"], prover=scripted(json.dumps({"1": word})), prove="all").proofs[0].claims
+    assert claim["verdict"] == "none"
+
+
+TOTAL = conversation("What is the total of order T-310?")
+
+
+@pytest.mark.parametrize("form", ["${}", "{}", "Answer: {}"])
+def test_a_bare_sum_is_proved_before_a_quoted_figure_may_replace_it(form):
+    replies = [form.format("184.80")] * 3 + [form.format("129")] * 2
+    decision = select(TOTAL, replies, prover=scripted(json.dumps({"1": BACKED})))
+    assert (decision.answer, decision.outcome, decision.proof.method) == ("184.8", "kept", "proof")
+
+
+@every_way
+def test_a_bare_sum_costs_a_proof_in_place_of_a_vote(way):
+    gate = gated(way, scripted("$184.80"), prover=scripted(json.dumps({"1": BACKED})))
+    decision = get_decision(gate.invoke({"messages": TOTAL}))
+    assert (decision.text, decision.certified) == ("$184.80", True)
+    assert paid(decision) == {"sample": 2, "prove": 1}
+
+
 def test_a_malformed_entry_costs_only_itself():
     said = json.dumps({"1": {"verdict": "fine"}, "2": REFUTED})
     decision = select(ASKED, [WRONG], prover=scripted(said), prove="all")
