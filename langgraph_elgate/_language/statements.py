@@ -55,7 +55,7 @@ class Statement:
     def details(self) -> list[Detail]:
         """Its figures, dates, identifiers and links. A count in words is left out, as "one" is often no number."""
         found = details(self.plain, foreign=self.foreign)
-        found = [d for d in found if not (d.is_count and d.text.isalpha()) and d.text.lower() != "one"]
+        found = [d for d in found if not (d.is_count and d.text.isalpha())]
         return [d for d in found if self.role != "footnote" or is_link(d)]
 
 

@@ -338,13 +338,15 @@ def test_any_value_is_read_as_plain_claims_or_refused(value, field):
         assert len(verify("x", [Assertion(**claim) for claim in claims], "x")) == 1
 
 
-def test_a_failed_calls_arguments_back_a_report_of_the_failure():
+@pytest.mark.parametrize(("period", "is_certified"), [("", True), (" for one week", False), (" for two weeks", False)])
+def test_a_failed_calls_arguments_back_a_report_of_the_failure_and_no_more(period, is_certified):
     call = {"id": "c", "name": "cancel_visit", "args": {"start": "2025-11-10T09:40"}}
     messages = [
         {"role": "user", "content": "Cancel my visit."},
         {"role": "assistant", "content": "", "tool_calls": [call]},
         {"role": "tool", "tool_call_id": "c", "content": '{"ok": false, "error": "record locked"}'},
     ]
-    reply = "The 9:40 AM visit is locked, so it stays for one week."
+    reply = f"The 9:40 AM visit is locked, so it stays{period}."
     claim = {"says": reply, "verdict": "backed", "quotes": ['"start": "2025-11-10T09:40"', '"error": "record locked"']}
-    assert select(messages, [reply], prover=lambda case, candidate: {"claims": [claim]}, prove="all").certified
+    decision = select(messages, [reply], prover=lambda case, candidate: {"claims": [claim]}, prove="all")
+    assert decision.certified == is_certified
