@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from .._evidence.search import Page
+from .._evidence.tools import BLANK
 from .form import Quotation
 
 _GAP = re.compile(r"""(?:\\[ntr]|\\(?!(?-i:[ntr]))|[\s"'‘’“”*`\u00ad\u200b-\u200f\u2060\ufeff])+""")
@@ -45,6 +46,22 @@ def locate(words: str, text: str, start: int = 0) -> tuple[int, int] | None:
     return next(places(words, text, start), None) or next(places(words, text, start, loosely=True), None)
 
 
+def _in_cells(words: str, page: Page) -> Iterator[tuple[int, int]]:
+    """Yield each copy that is whole fields of a record, whatever stands beside it: "24" of the CSV row "7,24,310"."""
+    if words in page.text:
+        starts, ends = {fact.start for fact in page.facts}, {fact.end for fact in page.facts}
+        yield from ((start, end) for start, end in _exact(words, page.text, 0) if start in starts and end in ends)
+
+
+def _over_blanks(words: str, page: Page) -> Iterator[tuple[int, int]]:
+    """Yield each copy that runs over the model's own words. Those are blank in the page, and so they show nothing."""
+    if BLANK in page.text:
+        pattern = f"(?<!{BLANK})" + "".join(f"[{re.escape(letter)}{BLANK}]" for letter in words)
+        for match in re.finditer(pattern, page.text):
+            if any(map(str.isalpha, match[0])) and is_whole(page.text, match.span()):
+                yield match.span()
+
+
 class Evidence:
     """The passages that a proof may quote. None of them is a reply of the model's.
 
@@ -63,4 +80,7 @@ class Evidence:
             for page in self.pages:
                 if page.passage.private == private and (span := next(places(quote, page.text, loosely=loosely), None)):
                     return Quotation(page, *span)
+        for search, page in product((_in_cells, _over_blanks), self.pages) if quote.strip() else ():
+            if span := next(search(quote.strip(), page), None):
+                return Quotation(page, *span)
         return None

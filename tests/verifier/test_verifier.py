@@ -350,3 +350,27 @@ def test_a_failed_calls_arguments_back_a_report_of_the_failure_and_no_more(perio
     claim = {"says": reply, "verdict": "backed", "quotes": ['"start": "2025-11-10T09:40"', '"error": "record locked"']}
     decision = select(messages, [reply], prover=lambda case, candidate: {"claims": [claim]}, prove="all")
     assert decision.certified == is_certified
+
+
+@pytest.mark.parametrize(
+    ("reply", "quote", "is_certified"),
+    [
+        ("I could not cancel it, as there is no such booking.", "Error: no booking CH-3348", True),
+        ("I could not cancel it, as there is no such booking.", "Error: old booking CH-3348", False),
+        ("I could not cancel it, as it is now CH-9071.", "Error: no booking CH-9071", False),
+    ],
+)
+def test_a_quotation_may_run_over_an_echoed_argument_which_shows_nothing(reply, quote, is_certified):
+    messages = [
+        {"role": "user", "content": "Cancel my visit."},
+        {"role": "assistant", "content": "", "tool_calls": [{"id": "c", "name": "cancel", "args": {"id": "CH-3348"}}]},
+        {"role": "tool", "tool_call_id": "c", "content": "Error: no booking CH-3348"},
+    ]
+    proof = {"claims": [{"says": reply, "verdict": "backed", "quotes": [quote]}]}
+    assert select(messages, [reply], prover=lambda case, candidate: proof, prove="all").certified == is_certified
+
+
+@pytest.mark.parametrize(("quote", "is_found"), [("1840", True), ("2024,1840", True), ("840", False), ("299", False)])
+def test_a_quotation_may_be_some_cells_of_a_csv_row(quote, is_found):
+    table = 'year,sold,kept,worth\n2024,1840,310,"1,299"\n2025,2001,298,"1,450"'
+    assert bool(evidence(table).find(quote)) == is_found
