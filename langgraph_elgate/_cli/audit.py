@@ -73,7 +73,7 @@ def audit(
     else:
         o.warn_unused("without --prover", prove=prove, lessons=lessons)
         results = audit_entries(log, as_json=as_json)
-    for audited in progress(results, "Entries checked", len(log) if isinstance(log, list) else None):
+    for audited in progress(results, "Log entries checked so far", len(log) if isinstance(log, list) else None):
         problems += filter(None, [audited.problem])
         unread.update(audited.unread)
         found.add(audited.findings)
