@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .._certifiers.claims import claims_of
 from .._certifiers.in_conversation import is_a_sentence
 from .._certifiers.protocol import Inquiry
 from .._language.reading import Unwrapped
@@ -34,4 +35,8 @@ def recognise(turn: Inquiry, replies: Sequence[Reply | None], named: Kind | None
     if is_an_order and not turn.extractor and any(use.is_recent and use.has_acted for use in turn.uses):
         # After an action that the user ordered, "Done." answers no question.
         return PROSE
-    return usual_kind(readable, turn.question, turn.has_evidence)
+    usual = usual_kind(readable, turn.question, turn.has_evidence)
+    if usual is YES_NO and turn.in_conversation and claims_of(turn, readable[0].body).support == "unsupported":
+        # A vote on yes or no would not settle what is in doubt.
+        return PROSE
+    return usual

@@ -36,3 +36,11 @@ def test_a_decision_in_shadow_says_what_the_user_got():
     model = scripted("The carrier is Fernway. The total is $139.", "The carrier is Fernway. The total is $129.")
     decision = get_decision(gated("middleware", model, shadow=True).invoke({"messages": asked}))
     assert "the user got the first reply instead: The carrier is Fernway. The total is $139." in str(decision)
+
+
+@pytest.mark.parametrize("wrong_at", [0, 4])
+def test_a_yes_with_a_doubted_figure_does_not_win_on_the_votes_of_other_yeses(wrong_at):
+    question = HumanMessage("Is order A1042 on its way, and at what cost?")
+    asked = [question, calls("get", order="A1042"), ToolMessage(ORDER, tool_call_id="call-get")]
+    replies = [f"Yes, it is, and it costs ${139 if at == wrong_at else 129}." for at in range(5)]
+    assert select(asked, replies).text == "Yes, it is, and it costs $129."
